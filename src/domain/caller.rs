@@ -1,0 +1,179 @@
+//! Who is calling, and how far they are trusted.
+
+use std::net::IpAddr;
+
+use serde::{Deserialize, Serialize};
+use smol_str::SmolStr;
+use utoipa::ToSchema;
+
+use super::{Code, Name, Network, PlayerId, Refusal, limits};
+
+/// What a key may do. Each role may do all that the ones before it may.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Role {
+    Community,
+    Server,
+    Backend,
+    Admin,
+}
+
+/// A player as their token describes them.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Profile {
+    pub player_id: PlayerId,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(value_type = Option<String>)]
+    pub display_name: Option<SmolStr>,
+    /// Signed in without an account.
+    pub guest: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Who {
+    Player(Profile),
+    Key {
+        name: Name,
+        role: Role,
+    },
+    /// No credential: only sign-in and public search get this far.
+    Nobody,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Caller {
+    pub who: Who,
+    pub ip: IpAddr,
+}
+
+impl Caller {
+    pub fn network(&self) -> Network {
+        Network::of(self.ip)
+    }
+
+    pub fn player_id(&self) -> Option<&PlayerId> {
+        match &self.who {
+            Who::Player(profile) => Some(&profile.player_id),
+            _ => None,
+        }
+    }
+
+    pub fn is_guest(&self) -> bool {
+        matches!(&self.who, Who::Player(profile) if profile.guest)
+    }
+
+    pub fn has(&self, needed: Role) -> bool {
+        matches!(self.who, Who::Key { role, .. } if role >= needed)
+    }
+
+    /// A server, backend or admin key: one that the studio itself holds.
+    pub fn is_trusted(&self) -> bool {
+        self.has(Role::Server)
+    }
+
+    pub fn require(&self, needed: Role) -> Result<(), Refusal> {
+        let who = match needed {
+            _ if self.has(needed) => return Ok(()),
+            Role::Community => "a key, not a player's token",
+            Role::Server => "a server, backend or admin key",
+            Role::Backend => "a backend or admin key",
+            Role::Admin => "an admin key",
+        };
+        Err(Code::Forbidden.because(format!("this call needs {who}")))
+    }
+
+    /// Allows `player` themself, and keys of at least `role`.
+    pub fn require_self_or(&self, player: &PlayerId, role: Role) -> Result<(), Refusal> {
+        if self.player_id() == Some(player) { Ok(()) } else { self.require(role) }
+    }
+
+    pub fn player(&self) -> Result<&Profile, Refusal> {
+        match &self.who {
+            Who::Player(profile) => Ok(profile),
+            _ => Err(Code::Forbidden.because("this call needs a player's token, not a key")),
+        }
+    }
+
+    pub fn longest_lease_secs(&self) -> u32 {
+        if self.is_trusted() { limits::MAX_LEASE_SECS } else { limits::UNTRUSTED_LEASE_SECS }
+    }
+
+    /// Who this caller would be as the host of a session.
+    pub fn as_host(&self) -> Option<Host> {
+        match &self.who {
+            Who::Player(profile) => {
+                Some(Host::player(profile.player_id.clone(), profile.display_name.clone()))
+            }
+            Who::Key { name, role: Role::Community } => Some(Host::Community { id: name.clone() }),
+            Who::Key { name, .. } => Some(Host::Server { id: name.clone() }),
+            Who::Nobody => None,
+        }
+    }
+
+    /// Whether this caller is `host` itself, as opposed to a backend acting for it.
+    pub fn is(&self, host: &Host) -> bool {
+        match (&self.who, host) {
+            (Who::Player(profile), Host::Player { id, .. }) => profile.player_id == *id,
+            (Who::Key { name, role: Role::Community }, Host::Community { id }) => name == id,
+            (Who::Key { name, role }, Host::Server { id }) => name == id && *role != Role::Community,
+            _ => false,
+        }
+    }
+
+    /// Whether this caller may do what `host` may.
+    pub fn acts_for(&self, host: &Host) -> bool {
+        self.is(host) || self.has(Role::Backend)
+    }
+}
+
+/// Who runs a session. A key hosts by its name, so a second key of that name takes over.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Host {
+    Player { id: PlayerId, name: SmolStr },
+    Community { id: Name },
+    Server { id: Name },
+}
+
+impl Host {
+    pub fn player(id: PlayerId, display_name: Option<SmolStr>) -> Self {
+        Self::Player { name: display_name.unwrap_or_else(|| id.as_str().into()), id }
+    }
+
+    pub fn kind(&self) -> &'static str {
+        match self {
+            Self::Player { .. } => "player",
+            Self::Community { .. } => "community",
+            Self::Server { .. } => "server",
+        }
+    }
+
+    pub fn id(&self) -> &str {
+        match self {
+            Self::Player { id, .. } => id.as_str(),
+            Self::Community { id } | Self::Server { id } => id.as_str(),
+        }
+    }
+
+    pub fn name(&self) -> &str {
+        match self {
+            Self::Player { name, .. } => name,
+            Self::Community { id } | Self::Server { id } => id.as_str(),
+        }
+    }
+
+    pub fn player_id(&self) -> Option<&PlayerId> {
+        match self {
+            Self::Player { id, .. } => Some(id),
+            _ => None,
+        }
+    }
+
+    /// One text for every spelling of this host, and for no other host.
+    pub fn canonical(&self) -> String {
+        match self {
+            Self::Player { id, .. } => format!("player:{}", id.canonical()),
+            Self::Community { id } | Self::Server { id } => format!("{}:{}", self.kind(), id.canonical()),
+        }
+    }
+}

@@ -1,0 +1,64 @@
+//! Checks on the numbers and text that callers send, worded the same everywhere.
+
+use std::fmt::Display;
+use std::ops::RangeInclusive;
+
+use super::Refusal;
+
+pub fn range<T: PartialOrd + Display>(
+    field: &str,
+    value: T,
+    allowed: RangeInclusive<T>,
+) -> Result<T, Refusal> {
+    if value < *allowed.start() {
+        Err(Refusal::invalid(field, format_args!("must be at least {}, got {value}", allowed.start())))
+    } else if value > *allowed.end() {
+        Err(Refusal::invalid(field, format_args!("must be at most {}, got {value}", allowed.end())))
+    } else {
+        Ok(value)
+    }
+}
+
+/// At most `most` entries in a list or map.
+pub fn count(field: &str, count: usize, most: usize) -> Result<(), Refusal> {
+    if count > most {
+        return Err(Refusal::invalid(field, format_args!("must have at most {most} entries, got {count}")));
+    }
+    Ok(())
+}
+
+/// One line of text in any script, if it is set.
+pub fn text(field: &str, value: Option<&str>, most_chars: usize) -> Result<(), Refusal> {
+    value.map_or(Ok(()), |value| line(value, most_chars)).map_err(|problem| Refusal::invalid(field, problem))
+}
+
+/// What is wrong with `value` as one line of text, phrased to follow a field's name.
+pub fn line(value: &str, most_chars: usize) -> Result<(), String> {
+    let chars = value.chars().count();
+    if chars > most_chars {
+        return Err(format!("must be at most {most_chars} characters, got {chars}"));
+    }
+    match value.chars().find(|c| c.is_control()) {
+        Some(control) => {
+            Err(format!("must not contain control characters; remove U+{:04X}", u32::from(control)))
+        }
+        None => Ok(()),
+    }
+}
+
+/// A caller's text, quoted and cut short enough to repeat in an error.
+pub fn quoted(text: &str) -> String {
+    match text.char_indices().nth(64) {
+        Some((end, _)) => format!("{:?}…", &text[..end]),
+        None => format!("{text:?}"),
+    }
+}
+
+/// The known name that `typed` most resembles.
+pub fn nearest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let typed: String = typed.chars().take(64).flat_map(char::to_lowercase).collect();
+    let likeness = |name: &str| {
+        strsim::normalized_damerau_levenshtein(&typed, name) + strsim::sorensen_dice(&typed, name)
+    };
+    known.into_iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b)))
+}

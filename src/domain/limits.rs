@@ -1,0 +1,79 @@
+//! Every limit that a caller can run into. A test holds `docs/limits.md` to these values.
+
+/// Declares the limits, and lists them by name for that test.
+macro_rules! limits {
+    ($($name:ident: $kind:ty = $value:expr;)*) => {
+        $(pub const $name: $kind = $value;)*
+        #[cfg(test)]
+        const ALL: &[(&str, u64)] = &[$((stringify!($name), $name as u64)),*];
+    };
+}
+
+limits! {
+    BODY_BYTES: usize = 1 << 20;
+    HEADER_BYTES: usize = 32 << 10;
+    TEXT_CHARS: usize = 128;
+    NAME_CHARS: usize = 64;
+    MESSAGE_CHARS: usize = 512;
+    URL_CHARS: usize = 2_048;
+
+    SEATS: usize = 1_000;
+    SESSION_BANS: usize = 1_000;
+    SESSION_INVITES: usize = 1_000;
+    ATTRIBUTE_KEYS: usize = 64;
+    ATTRIBUTE_KEY_CHARS: usize = 64;
+    ATTRIBUTE_BYTES: usize = 16 << 10;
+    PLAYER_ATTRIBUTE_BYTES: usize = 2 << 10;
+    MIN_CODE_CHARS: u32 = 4;
+    MAX_CODE_CHARS: u32 = 12;
+
+    MIN_LEASE_SECS: u32 = 2;
+    MAX_LEASE_SECS: u32 = 86_400;
+    UNTRUSTED_LEASE_SECS: u32 = 600;
+    WAIT_SECS: u32 = 55;
+    TOKEN_SECS: u32 = 30 * 86_400;
+
+    FILTER_COMPARISONS: usize = 64;
+    FILTER_LEVELS: usize = 8;
+    FILTER_LIST_VALUES: usize = 100;
+    PAGE_RESULTS: usize = 200;
+    SORT_KEYS: usize = 4;
+    FACET_FIELDS: usize = 8;
+    FACET_VALUES: usize = 50;
+    LATENCY_REGIONS: usize = 64;
+
+    PLAYER_SESSION_TYPES: usize = 16;
+    PLAYER_SEATS: usize = 64;
+    PLAYER_DEDICATED_SESSIONS: usize = 16;
+    PLAYER_INVITES: usize = 50;
+    INVITES_FROM_ONE_SENDER: usize = 3;
+    FRIENDS: usize = 2_000;
+    PRESENCE_PLAYERS: usize = 200;
+
+    PLAYER_GUESSES_PER_MINUTE: u64 = 10;
+    ADDRESS_GUESSES_PER_MINUTE: u64 = 100;
+    HELD_POLLS: usize = 32;
+    REPLAY_SECS: u32 = 600;
+    REPLAY_BYTES: u64 = 4 << 20;
+    TRUSTED_REPLAY_BYTES: u64 = 4 << 30;
+}
+
+#[cfg(test)]
+mod tests {
+    use super::ALL;
+
+    #[test]
+    fn the_manual_states_every_limit_with_its_value() {
+        let manual = std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/docs/limits.md")).unwrap();
+        let stated: Vec<(&str, u64)> = manual
+            .lines()
+            .filter_map(|row| {
+                let cells: Vec<&str> = row.split('|').map(str::trim).collect();
+                let name = cells.get(3)?.strip_prefix('`')?.strip_suffix('`')?;
+                Some((name, cells[2].replace(',', "").parse().ok()?))
+            })
+            .collect();
+
+        assert_eq!(stated, ALL);
+    }
+}

@@ -1,0 +1,208 @@
+//! The record that lets players find and reach a game.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use serde_with::skip_serializing_none;
+use smol_str::SmolStr;
+use utoipa::ToSchema;
+
+use super::{
+    Address, Attributes, Caller, Host, MatchId, Name, Network, PlayerId, Role, Seat, SessionId, Settings,
+    Slot, Time, Unknown,
+};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+#[schema(as = SessionState)]
+pub enum State {
+    Pending,
+    InProgress,
+    Ended,
+}
+
+#[skip_serializing_none]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Session {
+    pub id: SessionId,
+    pub version: u64,
+    pub state: State,
+    pub stale: bool,
+    pub created_at: Time,
+    pub updated_at: Time,
+    pub host: Host,
+    /// Where it was created from. A match's own session has none.
+    pub network: Option<Network>,
+    /// Whether it counts toward that network's limit on sessions.
+    pub counted: bool,
+    pub settings: Arc<Settings>,
+    /// In seating order. Each is stored by itself, so that one change does not rewrite them all.
+    #[serde(skip)]
+    pub seats: Vec<Arc<Seat>>,
+    pub next_seat: u64,
+    pub code: Option<SmolStr>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub invites: Vec<Invite>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub bans: Vec<PlayerId>,
+    /// The quick-join search that created it.
+    pub search: Option<SmolStr>,
+    #[serde(rename = "match")]
+    pub game: Option<Arc<MatchLink>>,
+    pub pool: Option<Arc<PoolLink>>,
+    #[serde(flatten)]
+    pub unknown: Unknown,
+}
+
+#[skip_serializing_none]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct Invite {
+    pub player_id: PlayerId,
+    /// Absent when a key sent it.
+    pub inviting_player_id: Option<PlayerId>,
+    pub expires_at: Time,
+}
+
+/// The match that a session was made or taken for, with what backfill needs to know of it.
+#[skip_serializing_none]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct MatchLink {
+    pub id: MatchId,
+    pub queue: Name,
+    /// The values that its tickets agreed on.
+    pub agreed: Attributes,
+    /// The lowest and highest skill of its tickets.
+    pub skills: Option<(f64, f64)>,
+    /// Who hosts if the host never joins, best-connected first.
+    pub successors: Vec<PlayerId>,
+    /// Its result is in.
+    pub decided: bool,
+    #[serde(flatten)]
+    pub unknown: Unknown,
+}
+
+/// A dedicated server's place in a pool.
+#[skip_serializing_none]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct PoolLink {
+    pub name: Name,
+    /// While a match has the server: its settings before and after the match changed them.
+    pub lent: Option<(Arc<Settings>, Arc<Settings>)>,
+}
+
+/// How much of a session a caller sees.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Sight {
+    Listing,
+    Member,
+    Host,
+}
+
+impl Session {
+    pub fn new(id: SessionId, host: Host, settings: Settings, now: Time) -> Self {
+        Self {
+            id,
+            version: 1,
+            state: State::Pending,
+            stale: false,
+            created_at: now,
+            updated_at: now,
+            host,
+            network: None,
+            counted: false,
+            settings: Arc::new(settings),
+            seats: Vec::new(),
+            next_seat: 0,
+            code: None,
+            invites: Vec::new(),
+            bans: Vec::new(),
+            search: None,
+            game: None,
+            pool: None,
+            unknown: Unknown::new(),
+        }
+    }
+
+    pub fn seat(&self, player: &PlayerId) -> Option<&Arc<Seat>> {
+        self.seats.iter().find(|seat| seat.player_id == *player)
+    }
+
+    pub fn members(&self) -> impl Iterator<Item = &Arc<Seat>> {
+        self.seats.iter().filter(|seat| seat.binds())
+    }
+
+    pub fn invite(&self, player: &PlayerId) -> Option<&Invite> {
+        self.invites.iter().find(|invite| invite.player_id == *player)
+    }
+
+    pub fn is_hosted_by(&self, player: &PlayerId) -> bool {
+        self.host.player_id() == Some(player)
+    }
+
+    pub fn open_slots(&self, slot: Slot) -> u32 {
+        let slots = match slot {
+            Slot::Public => self.settings.public_slots,
+            Slot::Private => self.settings.private_slots,
+        };
+        slots.saturating_sub(self.seats.iter().filter(|seat| seat.slot == slot).count() as u32)
+    }
+
+    /// Offered to a pool, and waiting for a match.
+    pub fn on_standby(&self) -> bool {
+        self.pool.as_ref().is_some_and(|pool| pool.lent.is_none())
+    }
+
+    /// The match that is being played here, until it ends or has its result.
+    pub fn live_match(&self) -> Option<&MatchLink> {
+        self.game.as_deref().filter(|game| !game.decided && self.state != State::Ended)
+    }
+
+    /// Why it takes no newcomers, phrased to follow "the session is".
+    pub fn closed_because(&self) -> Option<&'static str> {
+        if self.stale {
+            Some("stale: its host has stopped sending heartbeats")
+        } else if self.on_standby() {
+            Some("on standby in a server pool")
+        } else {
+            self.closed_by_host()
+        }
+    }
+
+    /// The reasons of [`Self::closed_because`] that leave it listed, under `include=closed`.
+    pub fn closed_by_host(&self) -> Option<&'static str> {
+        if self.settings.locked {
+            Some("locked")
+        } else if self.state == State::InProgress && !self.settings.allow_join_in_progress {
+            Some("in progress, and does not allow joins in progress")
+        } else {
+            None
+        }
+    }
+
+    /// Whether a stranger could take a public slot now.
+    pub fn joinable(&self) -> bool {
+        self.closed_because().is_none() && self.open_slots(Slot::Public) > 0
+    }
+
+    /// Whether a caller on `network` can know of it.
+    pub fn reachable_from(&self, network: Network) -> bool {
+        !self.settings.lan || self.network == Some(network)
+    }
+
+    /// What `caller` may see of it, if anything.
+    pub fn sight(&self, caller: &Caller) -> Option<Sight> {
+        let seat = caller.player_id().and_then(|player| self.seat(player));
+        if caller.is(&self.host) || caller.has(Role::Backend) {
+            Some(Sight::Host)
+        } else if seat.is_some_and(|seat| seat.binds()) {
+            Some(Sight::Member)
+        } else {
+            (seat.is_some() || self.reachable_from(caller.network())).then_some(Sight::Listing)
+        }
+    }
+
+    pub fn address_for(&self, sight: Sight) -> Option<&Address> {
+        let published = self.settings.publish_address && self.settings.password.is_none();
+        self.settings.address.as_ref().filter(|_| published || sight > Sight::Listing)
+    }
+}

@@ -1,0 +1,10 @@
+//! Muster: a master server and matchmaker for games.
+#![allow(dead_code, unused_imports)]
+
+mod domain;
+
+mod matcher;
+
+mod postgres;
+
+mod search;

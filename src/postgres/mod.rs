@@ -1,0 +1,1 @@
+//! The private Postgres of `muster dev` and the tests.

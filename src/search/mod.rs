@@ -1,0 +1,1 @@
+//! Finding sessions: filters, the index, order, cursors and explanations. No I/O.
