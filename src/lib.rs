@@ -5,6 +5,8 @@ mod domain;
 
 mod matcher;
 
+mod oidc;
+
 mod postgres;
 
 mod search;

@@ -5,6 +5,7 @@ mod attributes;
 mod caller;
 pub mod check;
 mod ids;
+mod issuer;
 pub mod limits;
 mod network;
 mod patch;
@@ -19,6 +20,6 @@ mod time;
 mod unknown;
 
 pub use self::{
-    address::*, attributes::*, caller::*, ids::*, network::*, patch::*, proposal::*, queue::*, refusal::*,
-    seat::*, session::*, settings::*, ticket::*, time::*, unknown::*,
+    address::*, attributes::*, caller::*, ids::*, issuer::*, network::*, patch::*, proposal::*, queue::*,
+    refusal::*, seat::*, session::*, settings::*, ticket::*, time::*, unknown::*,
 };
