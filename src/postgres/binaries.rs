@@ -1,0 +1,138 @@
+//! Finds Postgres's programs: those named, else installed ones, else downloaded ones.
+
+use std::env;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+
+use super::download;
+use super::system::Account;
+
+const OLDEST_MAJOR: u32 = 15;
+
+/// Folders with one child for each installed version, and how such a child's name starts.
+const USUAL_PLACES: &[(&str, &str)] = &[
+    ("/usr/lib/postgresql", ""),
+    ("/usr", "pgsql-"),
+    ("/usr/local", "pgsql"),
+    ("/opt/homebrew/opt", "postgresql"),
+    ("/usr/local/opt", "postgresql"),
+    ("/Applications/Postgres.app/Contents/Versions", ""),
+    ("/Library/PostgreSQL", ""),
+    (r"C:\Program Files\PostgreSQL", ""),
+];
+
+pub struct Binaries {
+    dir: PathBuf,
+    major: u32,
+}
+
+impl Binaries {
+    /// Programs that `account` can run. Existing data needs the major version that wrote it: `needed`.
+    pub fn find(named: Option<&Path>, needed: Option<u32>, account: &Account) -> Result<Self> {
+        if let Some(dir) = named {
+            return Self::probe(dir, account).and_then(|found| found.check(needed)).context("--postgres-bin");
+        }
+        let mut installed = candidates().filter_map(|dir| Self::probe(&dir, account).ok());
+        if let Some(found) = installed.find_map(|found| found.check(needed).ok()) {
+            return Ok(found);
+        }
+        if let Some(major) = needed.filter(|major| *major != download::MAJOR) {
+            bail!(
+                "the data folder needs Postgres {major}, which is not installed: run `{}`, \
+                 or start afresh with another --data-dir",
+                install_command(needed)
+            );
+        }
+        Self::downloaded(account).map_err(|error| {
+            anyhow!(
+                "found no Postgres {OLDEST_MAJOR} or later, and could not fetch one ({error:#}): run `{}`, \
+                 or name its programs' folder with --postgres-bin",
+                install_command(needed)
+            )
+        })
+    }
+
+    pub fn program(&self, name: &str) -> PathBuf {
+        program(&self.dir, name)
+    }
+
+    fn downloaded(account: &Account) -> Result<Self> {
+        let cache = account.cache().context("there is no cache folder")?.join("muster");
+        let mirror = env::var("MUSTER_POSTGRES_MIRROR").unwrap_or_else(|_| download::RELEASES.to_owned());
+        Self::probe(&download::fetch(&mirror, &cache)?, account)
+    }
+
+    /// Asks the server for its version, which also shows that the account can run it.
+    fn probe(dir: &Path, account: &Account) -> Result<Self> {
+        let dir = std::path::absolute(dir)?;
+        let server = program(&dir, "postgres");
+        let complete = server.is_file() && program(&dir, "initdb").is_file();
+        ensure!(complete, "{} does not hold `initdb` and `postgres`", dir.display());
+        let output = account.command(&server).arg("--version").output();
+        let output = output.with_context(|| format!("an ordinary user cannot run {}", server.display()))?;
+        let major = major_version(&String::from_utf8_lossy(&output.stdout)).with_context(|| {
+            let complaint = String::from_utf8_lossy(&output.stderr);
+            format!("{} gave no version: {}", server.display(), complaint.lines().next().unwrap_or_default())
+        })?;
+        Ok(Self { dir, major })
+    }
+
+    fn check(self, needed: Option<u32>) -> Result<Self> {
+        let (dir, major) = (self.dir.display(), self.major);
+        ensure!(
+            major >= OLDEST_MAJOR,
+            "{dir} holds Postgres {major}, and Muster needs {OLDEST_MAJOR} or later"
+        );
+        if let Some(needed) = needed {
+            ensure!(
+                major == needed,
+                "{dir} holds Postgres {major}, and the data folder needs Postgres {needed}"
+            );
+        }
+        Ok(self)
+    }
+}
+
+fn program(dir: &Path, name: &str) -> PathBuf {
+    dir.join(format!("{name}{}", env::consts::EXE_SUFFIX))
+}
+
+/// Reads `postgres (PostgreSQL) 17.2 (Debian …)`, or `… 18beta1`.
+fn major_version(banner: &str) -> Option<u32> {
+    banner.split(|c: char| !c.is_ascii_digit()).find(|digits| !digits.is_empty())?.parse().ok()
+}
+
+fn candidates() -> impl Iterator<Item = PathBuf> {
+    let on_path: Vec<PathBuf> = env::split_paths(&env::var_os("PATH").unwrap_or_default()).collect();
+    let configured = std::iter::once_with(|| {
+        let output = Command::new("pg_config").arg("--bindir").output().ok()?;
+        Some(PathBuf::from(String::from_utf8(output.stdout).ok()?.trim()))
+    });
+    let usual = USUAL_PLACES.iter().flat_map(|(parent, prefix)| {
+        let children = fs::read_dir(parent).into_iter().flatten().flatten();
+        let versions = children.filter(|child| child.file_name().to_string_lossy().starts_with(prefix));
+        let mut dirs: Vec<PathBuf> = versions.map(|child| child.path().join("bin")).collect();
+        dirs.sort();
+        dirs.into_iter().rev()
+    });
+    on_path.into_iter().chain(configured.flatten()).chain(usual)
+}
+
+fn install_command(needed: Option<u32>) -> String {
+    let major = needed.unwrap_or(download::MAJOR);
+    let has = |manager: &str| {
+        Path::new("/usr/bin").join(manager).exists() || Path::new("/sbin").join(manager).exists()
+    };
+    match env::consts::OS {
+        "macos" => format!("brew install postgresql@{major}"),
+        "windows" => format!("winget install PostgreSQL.PostgreSQL.{major}"),
+        _ if has("dnf") => "sudo dnf install postgresql-server".to_owned(),
+        _ if has("pacman") => "sudo pacman -S postgresql".to_owned(),
+        _ if has("apk") => format!("sudo apk add postgresql{major}"),
+        _ if needed.is_some() => format!("sudo apt install postgresql-{major}"),
+        _ => "sudo apt install postgresql".to_owned(),
+    }
+}
