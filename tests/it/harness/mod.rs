@@ -1,0 +1,25 @@
+//! What the tests stand on. A test starts with `use crate::harness::*` and `TestApp::start()`.
+
+mod app;
+mod caller;
+mod database;
+mod document;
+mod node;
+mod process;
+mod proxy;
+mod reply;
+mod request;
+mod sessions;
+mod waiting;
+
+pub use app::{ADMIN_KEY, TestApp};
+pub use caller::Caller;
+pub use database::Database;
+pub use node::Node;
+pub use process::{Process, muster};
+pub use proxy::Proxy;
+pub use reply::Reply;
+pub use request::Request;
+pub use serde_json::{Value, json};
+pub use sessions::{each, id, path, seat, text};
+pub use waiting::{PATIENCE, eventually, hold};
