@@ -41,6 +41,7 @@ limits! {
     FACET_FIELDS: usize = 8;
     FACET_VALUES: usize = 50;
     LATENCY_REGIONS: usize = 64;
+    SEARCH_STEPS: usize = 60_000_000;
 
     PLAYER_SESSION_TYPES: usize = 16;
     PLAYER_SEATS: usize = 64;

@@ -1,0 +1,81 @@
+//! A caller's ping to each region.
+
+use serde::{Deserialize, Deserializer, de};
+use serde_json::Value as Json;
+use utoipa::openapi::schema::{ArrayBuilder, ObjectBuilder, OneOfBuilder, Schema, Type};
+use utoipa::{PartialSchema, ToSchema, openapi::RefOr};
+
+use crate::domain::{Latencies, Name, check, limits};
+
+/// Read from `eu:24,us:110`, a JSON object, or a string that holds one.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Pings(pub Latencies);
+
+const SHAPE: &str = r#"must be pings by region, as eu:24,us:110 or {"eu": 24, "us": 110}"#;
+
+impl Pings {
+    fn from_json(json: &Json) -> Result<Self, String> {
+        match json {
+            Json::Object(pings) => {
+                Self::from_pairs(pings.iter().map(|(region, ms)| (region.as_str(), ms.as_f64())))
+            }
+            Json::Array(empty) if empty.is_empty() => Ok(Self::default()),
+            Json::String(text) if text.trim_start().starts_with(['{', '[']) => {
+                Self::from_json(&serde_json::from_str(text).map_err(|error| format!("{SHAPE}: {error}"))?)
+            }
+            Json::String(text) => {
+                Self::from_pairs(text.split(',').filter(|pair| !pair.trim().is_empty()).map(|pair| {
+                    let (region, ms) = pair.split_once(':').unwrap_or((pair, ""));
+                    (region.trim(), ms.trim().parse().ok())
+                }))
+            }
+            _ => Err(SHAPE.into()),
+        }
+    }
+
+    fn from_pairs<'a>(pairs: impl Iterator<Item = (&'a str, Option<f64>)>) -> Result<Self, String> {
+        let mut pings = Latencies::new();
+        for (region, ms) in pairs {
+            let name: Name = region.parse().map_err(|problem| format!("has a region that {problem}"))?;
+            let ms = ms.filter(|ms| ms.fract() == 0.0 && (0.0..=u32::MAX.into()).contains(ms)).ok_or_else(
+                || {
+                    format!(
+                        "{SHAPE}: give {} a whole number of milliseconds, 0 or more",
+                        check::quoted(region)
+                    )
+                },
+            )?;
+            if pings.insert(name, ms as u32).is_some() {
+                return Err(format!("has {} twice; regions ignore case, so send one", check::quoted(region)));
+            }
+            if pings.len() > limits::LATENCY_REGIONS {
+                return Err(format!("must have at most {} regions", limits::LATENCY_REGIONS));
+            }
+        }
+        Ok(Self(pings))
+    }
+}
+
+impl<'de> Deserialize<'de> for Pings {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Self::from_json(&Json::deserialize(deserializer)?).map_err(de::Error::custom)
+    }
+}
+
+impl PartialSchema for Pings {
+    fn schema() -> RefOr<Schema> {
+        let ms = ObjectBuilder::new().schema_type(Type::Integer).minimum(Some(0)).maximum(Some(u32::MAX));
+        let by_region = ObjectBuilder::new()
+            .additional_properties(Some(ms))
+            .max_properties(Some(limits::LATENCY_REGIONS))
+            .examples([serde_json::json!({"eu": 24, "us": 110})]);
+        OneOfBuilder::new()
+            .description(Some("Pings in milliseconds, by region. `[]` is an empty object."))
+            .item(by_region)
+            .item(ObjectBuilder::new().schema_type(Type::String).examples(["eu:24,us:110"]))
+            .item(ArrayBuilder::new().items(String::schema()).max_items(Some(0)))
+            .into()
+    }
+}
+
+impl ToSchema for Pings {}

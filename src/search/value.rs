@@ -1,0 +1,79 @@
+//! When two values count as the same: numbers by value, and text ignoring case.
+
+use std::hash::{Hash, Hasher};
+use std::sync::LazyLock;
+
+use crate::domain::{Number, Value};
+
+pub fn integer(number: impl Into<i64>) -> Value {
+    Value::Number(Number::Signed(number.into()))
+}
+
+/// The integer that `number` equals, if one of 64 bits does.
+pub fn whole(number: Number) -> Option<i128> {
+    match number {
+        Number::Signed(number) => Some(number.into()),
+        Number::Unsigned(number) => Some(number.into()),
+        Number::Float(number) => {
+            let fits = (i64::MIN as f64..u64::MAX as f64).contains(&number);
+            (fits && number.fract() == 0.0).then_some(number as i128)
+        }
+    }
+}
+
+/// The one spelling of all the numbers that equal `number`: `4` for `4.0`.
+pub fn plain(number: Number) -> Number {
+    whole(number)
+        .map_or(number, |whole| i64::try_from(whole).map_or(Number::Unsigned(whole as u64), Number::Signed))
+}
+
+/// Agrees with `==`. It writes only bytes of a fixed order, so a stable hasher gives the same on every node.
+impl Hash for Value {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        let mut part = |tag: u8, bytes: &[u8]| {
+            state.write(&((bytes.len() as u64) << 8 | u64::from(tag)).to_le_bytes());
+            state.write(bytes);
+        };
+        match self {
+            Self::Bool(value) => part(0, &[u8::from(*value)]),
+            Self::Number(number) => match whole(*number) {
+                Some(whole) => part(1, &whole.to_le_bytes()),
+                None => part(2, &number.as_f64().to_le_bytes()),
+            },
+            Self::Text(text) => part(3, text.as_bytes()),
+            Self::List(members) => members.iter().for_each(|member| part(4, member.as_bytes())),
+        }
+    }
+}
+
+/// `text` without its letter case, in any script: `Straße` and `STRASSE` fold alike.
+pub fn fold(text: &str) -> String {
+    /// Each character of the first plane, where it folds to just one. Unicode's own tables are ten times slower.
+    static SINGLE: LazyLock<Vec<Option<char>>> = LazyLock::new(|| {
+        let single = |code| {
+            let mut folded = fold_char(char::from_u32(code)?);
+            folded.next().filter(|_| folded.next().is_none())
+        };
+        (0..=0xFFFF).map(single).collect()
+    });
+
+    if text.is_ascii() {
+        return text.to_ascii_lowercase();
+    }
+    let single = SINGLE.as_slice();
+    let mut folded = String::with_capacity(text.len());
+    for letter in text.chars() {
+        match single.get(letter as usize) {
+            Some(&Some(single)) => folded.push(single),
+            _ => folded.extend(fold_char(letter)),
+        }
+    }
+    folded
+}
+
+/// Going through upper case joins letters with two lower cases, such as `σ` and `ς`.
+fn fold_char(letter: char) -> impl Iterator<Item = char> {
+    // Turkish İ would keep its dot as a character of its own, and "istanbul" would not find "İstanbul".
+    let letter = if letter == 'İ' { 'i' } else { letter };
+    letter.to_lowercase().flat_map(char::to_uppercase).flat_map(char::to_lowercase)
+}
