@@ -10,3 +10,5 @@ mod oidc;
 mod postgres;
 
 mod search;
+
+mod simulate;

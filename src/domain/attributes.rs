@@ -137,6 +137,14 @@ impl Attributes {
         self.0.iter().find(|(known, _)| known.eq_ignore_ascii_case(key)).map(|(_, value)| value)
     }
 
+    /// Empty unless `key` holds a list.
+    pub fn list(&self, key: &str) -> &[SmolStr] {
+        match self.get(key) {
+            Some(Value::List(words)) => words,
+            _ => &[],
+        }
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = (&SmolStr, &Value)> {
         self.0.iter().map(|(key, value)| (key, value))
     }

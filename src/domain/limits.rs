@@ -43,6 +43,10 @@ limits! {
     LATENCY_REGIONS: usize = 64;
     SEARCH_STEPS: usize = 60_000_000;
 
+    TICKET_SECS: u32 = 86_400;
+    TICKET_COMBINATIONS: usize = 1_024;
+    SKILL: u32 = 1_000_000_000;
+
     PLAYER_SESSION_TYPES: usize = 16;
     PLAYER_SEATS: usize = 64;
     PLAYER_DEDICATED_SESSIONS: usize = 16;

@@ -1,6 +1,7 @@
 //! The records, and the rules that change them. Nothing here does I/O or reads a clock.
 
 mod address;
+mod admission;
 mod attributes;
 mod caller;
 pub mod check;

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 use utoipa::ToSchema;
 
-use super::{Name, SettingsPatch};
+use super::{MatchLink, Name, Refusal, Settings, SettingsPatch, Ticket, Value, limits};
 
 #[skip_serializing_none]
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -69,4 +69,118 @@ pub struct LatencyRule {
     pub max_ms: u32,
     pub widen_per_sec: Option<f64>,
     pub limit_ms: Option<u32>,
+}
+
+impl QueueRules {
+    /// The ticket attribute that [`SkillSource::Attribute`] reads.
+    pub const SKILL: &str = "skill";
+
+    pub fn timeout_secs(&self) -> u32 {
+        self.timeout_secs.unwrap_or(300)
+    }
+
+    pub fn backfills(&self) -> bool {
+        self.backfill.unwrap_or(false)
+    }
+
+    /// A guest could not join a session that allows none, so that setting shuts the queue to them too.
+    pub fn allows_guests(&self) -> bool {
+        let in_session = self.session.as_ref().and_then(|session| session.allow_guests.flatten());
+        self.allow_guests != Some(false) && in_session != Some(false)
+    }
+
+    /// Of a full match.
+    pub fn seats(&self) -> u32 {
+        self.teams.count * self.teams.max_size
+    }
+
+    /// Whether tickets state their own skill.
+    pub fn reads_skill(&self) -> bool {
+        self.skill.as_ref().is_some_and(|rule| rule.source == Some(SkillSource::Attribute))
+    }
+
+    /// `None` if the queue has no skill rule.
+    pub fn skill_of(&self, ticket: &Ticket) -> Option<f64> {
+        match self.skill.as_ref()?.source.unwrap_or_default() {
+            SkillSource::Rating => Some(ticket.rating),
+            SkillSource::Attribute => match ticket.attributes.get(Self::SKILL)? {
+                Value::Number(skill) => Some(skill.as_f64()),
+                _ => None,
+            },
+        }
+    }
+
+    /// Makes `settings` those of one of this queue's matches.
+    pub fn configure(&self, settings: &mut Settings) -> Result<(), Refusal> {
+        (settings.public_slots, settings.private_slots) = (0, self.seats());
+        (settings.advertise, settings.allow_invites) = (false, false);
+        settings.allow_guests = self.allows_guests();
+        let name = settings.name.clone();
+        self.session.iter().try_for_each(|session| session.apply(settings, &name, limits::MAX_LEASE_SECS))
+    }
+
+    /// Whether a ticket's skill and lists suit a running match. It may stretch the match's range of skill
+    /// only as far as its own window.
+    pub fn suits(&self, game: &MatchLink, ticket: &Ticket, waited_secs: f64) -> bool {
+        let in_range = match (&self.skill, self.skill_of(ticket), game.skills) {
+            (Some(rule), Some(skill), Some((low, high))) => {
+                high.max(skill) - low.min(skill) <= rule.window_after(waited_secs).max(high - low)
+            }
+            _ => true,
+        };
+        let shares = |key: &String| {
+            let own = ticket.attributes.list(key);
+            game.agreed.list(key).iter().any(|word| own.contains(word))
+        };
+        in_range && self.overlap.iter().all(shares)
+    }
+
+    /// Takes a ticket that [`Self::suits`] a running match into what the next one must suit.
+    pub fn add_to(&self, game: &mut MatchLink, ticket: &Ticket) {
+        if let (Some((low, high)), Some(skill)) = (&mut game.skills, self.skill_of(ticket)) {
+            (*low, *high) = (low.min(skill), high.max(skill));
+        }
+        for key in &self.overlap {
+            let own = ticket.attributes.list(key);
+            let shared = game.agreed.list(key).iter().filter(|word| own.contains(word)).cloned().collect();
+            game.agreed.set(key, Some(Value::List(shared)));
+        }
+    }
+}
+
+impl Teams {
+    /// The smallest team in a match whose oldest ticket has waited this long.
+    pub fn size_after(&self, waited_secs: f64) -> u32 {
+        let filling = waited_secs < f64::from(self.fill_secs.unwrap_or(0));
+        self.min_size.filter(|_| !filling).unwrap_or(self.max_size)
+    }
+}
+
+impl SkillRule {
+    pub fn window_after(&self, waited_secs: f64) -> f64 {
+        let widened = self.window + self.widen_per_sec.unwrap_or(0.0) * waited_secs;
+        self.max_window.map_or(widened, |most| widened.min(most))
+    }
+}
+
+impl LatencyRule {
+    /// The highest ping that a ticket accepts once it has waited this long.
+    pub fn allowance_after(&self, waited_secs: f64) -> u32 {
+        let widened = f64::from(self.max_ms) + self.widen_per_sec.unwrap_or(0.0) * waited_secs;
+        (widened as u32).min(self.limit_ms.unwrap_or(u32::MAX))
+    }
+
+    /// The regions within that allowance, with their pings.
+    pub fn regions_for<'a>(
+        &self,
+        ticket: &'a Ticket,
+        waited_secs: f64,
+    ) -> impl Iterator<Item = (&'a Name, u32)> + use<'a> {
+        let allowance = self.allowance_after(waited_secs);
+        ticket
+            .latencies
+            .iter()
+            .map(|(region, &ping)| (region, ping))
+            .filter(move |&(_, ping)| ping <= allowance)
+    }
 }

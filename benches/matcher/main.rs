@@ -1,0 +1,189 @@
+//! The matcher against a plain one, against itself at ten times the size, and against first come, first served.
+//! Run with `cargo bench --bench matcher`; it fails if a target is missed.
+#![allow(dead_code, unused_imports, reason = "it needs only a part of the modules that it includes")]
+
+#[path = "../../src/domain/mod.rs"]
+mod domain;
+#[path = "../../src/matcher/mod.rs"]
+mod matcher;
+mod plain;
+#[path = "../../src/simulate/mod.rs"]
+mod simulate;
+
+use std::hint::black_box;
+use std::process::ExitCode;
+use std::sync::Arc;
+use std::time::Instant;
+
+use clap::Parser;
+use serde_json::{Value, json};
+
+use domain::{Proposal, QueueRules, Ticket, Time};
+use simulate::{outcome::Outcome, population::Population};
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+const LEAST_SPEEDUP: f64 = 50.0;
+const MOST_GROWTH: f64 = 15.0;
+const MOST_GAP_RATIO: f64 = 0.2;
+
+/// Five against five with skill and latency, but for `changes`.
+fn rules(changes: Value) -> QueueRules {
+    let mut rules = json!({
+        "teams": {"count": 2, "max_size": 5},
+        "skill": {"window": 100, "widen_per_sec": 10, "max_window": 800},
+        "latency": {"max_ms": 60, "widen_per_sec": 2, "limit_ms": 200},
+    });
+    changes.as_object().into_iter().flatten().for_each(|(name, rule)| rules[name] = rule.clone());
+    serde_json::from_value(rules).expect("valid rules")
+}
+
+fn population(flags: &str) -> Population {
+    Population::parse_from(["population"].into_iter().chain(flags.split_whitespace()))
+}
+
+struct Case {
+    name: &'static str,
+    rules: QueueRules,
+    flags: &'static str,
+    /// Changes the ticket with this number.
+    alter: fn(&mut Ticket, usize),
+}
+
+impl Case {
+    fn new(name: &'static str, changes: Value, flags: &'static str, alter: fn(&mut Ticket, usize)) -> Self {
+        Self { name, rules: rules(changes), flags, alter }
+    }
+
+    /// `count` tickets that came in the last minute or so, and the time now.
+    fn backlog(&self, count: usize) -> (Vec<Arc<Ticket>>, Time) {
+        let population = population(&format!("--rate {} {}", count / 60, self.flags));
+        let altered = population.arrivals(&self.rules).enumerate().map(|(number, mut ticket)| {
+            (self.alter)(&mut ticket, number);
+            Arc::new(ticket)
+        });
+        let tickets: Vec<_> =
+            altered.filter(|ticket| self.rules.admits(ticket).is_ok()).take(count).collect();
+        let now = tickets[count - 1].created_at;
+        (tickets, now)
+    }
+}
+
+/// In all but the first, at most one ticket in twenty can be matched.
+fn five_a_side() -> Vec<Case> {
+    fn rare(number: usize) -> String {
+        if number.is_multiple_of(20) { "common".to_owned() } else { format!("rare-{}", number / 2) }
+    }
+    fn set(ticket: &mut Ticket, key: &str, value: Value) {
+        ticket.attributes.set(key, serde_json::from_value(value).ok());
+    }
+    vec![
+        Case::new("most can be matched", json!({}), "", |_, _| {}),
+        Case::new("skills too far apart", json!({}), "", |ticket, number| {
+            if !number.is_multiple_of(20) {
+                ticket.rating = (ticket.rating - 1_500.0) * 1e6;
+            }
+        }),
+        Case::new("no region in common", json!({}), "", |ticket, number| {
+            ticket.latencies = rare(number).parse().into_iter().map(|region| (region, 30)).collect();
+        }),
+        Case::new("builds differ", json!({}), "", |ticket, number| ticket.build = Some(rare(number).into())),
+        Case::new("`same` differs", json!({"same": ["mode"]}), "", |ticket, number| {
+            set(ticket, "mode", json!(rare(number)));
+        }),
+        Case::new("lists don't overlap", json!({"overlap": ["maps"]}), "", |ticket, number| {
+            set(ticket, "maps", json!([rare(number), rare(number + 20)]));
+        }),
+        Case::new("parties make no teams", json!({}), "--parties 1,70,0,29", |_, _| {}),
+    ]
+}
+
+fn other_shapes() -> Vec<Case> {
+    let shape = |name, count: u32, max_size: u32, flags| {
+        Case::new(name, json!({"teams": {"count": count, "max_size": max_size}}), flags, |_, _| {})
+    };
+    vec![
+        shape("duel", 2, 1, ""),
+        shape("8 against 8", 2, 8, ""),
+        shape("50 against 50", 2, 50, ""),
+        shape("100 teams of 1", 100, 1, ""),
+        shape("25 teams of 4", 25, 4, ""),
+        shape("25 teams of 4, mostly trios", 25, 4, "--parties 3,2,95"),
+    ]
+}
+
+/// The time of `work` in milliseconds.
+fn time<T>(work: impl FnOnce() -> T) -> f64 {
+    let start = Instant::now();
+    black_box(work());
+    start.elapsed().as_secs_f64() * 1_000.0
+}
+
+/// Prints a row, and says whether it meets the targets for speed.
+fn race(case: &Case, against_plain: bool) -> bool {
+    let (small, large) = (case.backlog(10_000), case.backlog(100_000));
+    let pass =
+        |(tickets, now): &(Vec<Arc<Ticket>>, Time)| matcher::pass(&case.rules, tickets, &[], *now).matches;
+    // The two sizes take turns, so that a busy spell hits both, and neither finds its tickets in the cache.
+    let (mut small_ms, mut large_ms) = (f64::MAX, f64::MAX);
+    for _ in 0..15 {
+        small_ms = small_ms.min(time(|| pass(&small)));
+        large_ms = large_ms.min(time(|| pass(&large)));
+    }
+    let percent =
+        |matches: &[Proposal]| matches.iter().flat_map(|game| &game.teams).map(Vec::len).sum::<usize>() / 100;
+    let (matched, growth) = (percent(&pass(&small)), large_ms / small_ms);
+    print!("| {} | {matched}% | {small_ms:.1} ms | {large_ms:.0} ms | {growth:.1}x |", case.name);
+    if !against_plain {
+        println!();
+        return true;
+    }
+    let mut matches = Vec::new();
+    let runs = (0..3).map(|_| time(|| matches = plain::all_pairs(&case.rules, &small.0, small.1)));
+    let plain_ms = runs.fold(f64::MAX, f64::min);
+    println!(" {}% | {plain_ms:.0} ms | {:.0}x |", percent(&matches), plain_ms / small_ms);
+    plain_ms / small_ms >= LEAST_SPEEDUP && growth <= MOST_GROWTH
+}
+
+/// Prints two rows for an hour of the same arrivals, and says whether they meet the target for fairness.
+fn compare_fairness(rate: u32) -> bool {
+    let (rules, population) = (rules(json!({})), population(&format!("--rate {rate}")));
+    let mean = |samples: &[f64]| samples.iter().sum::<f64>() / samples.len() as f64;
+    let play = |name: &str, matcher: &dyn Fn(&[Arc<Ticket>], Time) -> Vec<Proposal>| {
+        let mut outcome = Outcome::of(&rules, population.arrivals(&rules), 3_600, matcher);
+        outcome.waits_secs.sort_by(f64::total_cmp);
+        let (waits, gap) = (&outcome.waits_secs, mean(&outcome.team_gaps));
+        let (p99, expired) = (waits[waits.len() * 99 / 100], outcome.players.expired);
+        println!("| {rate} | {name} | {gap:.1} | {:.1} s | {p99:.1} s | {expired} |", mean(waits));
+        gap
+    };
+    let ours = play("Muster", &|waiting, now| matcher::pass(&rules, waiting, &[], now).matches);
+    ours <= MOST_GAP_RATIO
+        * play("First come, first served", &|waiting, now| plain::first_come(&rules, waiting, now))
+}
+
+fn main() -> ExitCode {
+    let mut met = true;
+    println!(
+        "| 5 against 5 | Matched | 10,000 tickets | 100,000 | Growth | All pairs: matched | 10,000 | Slower by |"
+    );
+    println!("|---|---|---|---|---|---|---|---|");
+    five_a_side().iter().for_each(|case| met &= race(case, true));
+
+    println!("\n| Teams | Matched | 10,000 tickets | 100,000 | Growth |\n|---|---|---|---|---|");
+    other_shapes().iter().for_each(|case| met &= race(case, false));
+
+    println!(
+        "\n| Tickets a second | Matcher | Mean gap between teams | Mean wait | p99 wait | Players expired |"
+    );
+    println!("|---|---|---|---|---|---|");
+    [1, 10].into_iter().for_each(|rate| met &= compare_fairness(rate));
+
+    if !met {
+        eprintln!(
+            "\nMissed a target: {LEAST_SPEEDUP}x faster, {MOST_GROWTH}x growth, {MOST_GAP_RATIO} of the gap."
+        );
+    }
+    ExitCode::from(u8::from(!met))
+}
