@@ -1,6 +1,12 @@
 //! Muster: a master server and matchmaker for games.
 #![allow(dead_code, unused_imports)]
 
+mod bench;
+
+mod client;
+
+mod demo;
+
 mod domain;
 
 mod matcher;
@@ -12,3 +18,5 @@ mod postgres;
 mod search;
 
 mod simulate;
+
+mod terminal;

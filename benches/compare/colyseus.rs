@@ -1,0 +1,63 @@
+//! Colyseus from npm, with the same listings and the same searches.
+
+use std::path::Path;
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+use serde_json::json;
+
+use crate::bench::Sizes;
+use crate::bench::catalogue::{Listing, SLOTS, Search};
+use crate::bench::connection::Request;
+use crate::bench::report::Report;
+use crate::bench::world::World;
+use crate::client::text;
+use crate::process::Process;
+
+const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/benches/compare/colyseus");
+
+pub async fn measure(logs: &Path, sizes: Sizes) -> Result<Report> {
+    if !Path::new(FOLDER).join("node_modules").exists() {
+        let npm = Command::new("npm").args(["ci", "--no-audit", "--no-fund"]).current_dir(FOLDER).output();
+        let npm = npm.context("cannot run npm; install Node.js, or pass --no-rivals")?;
+        ensure!(npm.status.success(), "npm ci failed: {}", String::from_utf8_lossy(&npm.stderr));
+    }
+    let server = Process::start("colyseus", logs, |port| {
+        let mut node = Command::new("node");
+        node.args(["server.js", &port.to_string()]).env("NODE_ENV", "production").current_dir(FOLDER);
+        node
+    })
+    .await?;
+
+    let world = World::new(std::slice::from_ref(&server.url), "", sizes)?;
+    let rooms = world.each(sizes.sessions, async |caller, n| {
+        let Listing { region, mode, map, skill } = Listing::nth(n);
+        let room = json!({"region": region, "mode": mode, "map": format!("map-{map}"), "skill": skill, "slots": SLOTS});
+        let reply = caller.call(Request::new("POST", format_args!("/rooms"), "").json(room), &[200]).await?;
+        Ok(text(&reply.json()?["id"]).to_owned())
+    }).await?;
+
+    let load = world.flat_out();
+    let searches = load
+        .measure("search", async |caller, _| {
+            let Search { region, mode, low, high } = Search::random();
+            let target = format_args!("/rooms/search?region={region}&mode={mode}&low={low}&high={high}");
+            ensure!(
+                caller.call(Request::new("GET", target, ""), &[200]).await?.holds("\"total\":"),
+                "a search gave no total"
+            );
+            Ok(())
+        })
+        .await?;
+    // Only the reservation of a seat: the WebSocket that would claim it is not opened.
+    let joins = load
+        .measure("join", async |caller, n| {
+            // A prime stride spreads the joins evenly over the rooms and over Colyseus's list of them.
+            let room = &rooms[n * 7_919 % rooms.len()];
+            let request = Request::new("POST", format_args!("/matchmake/joinById/{room}"), "").json("{}");
+            ensure!(caller.call(request, &[200]).await?.holds("\"sessionId\":"), "a join gave no seat");
+            Ok(())
+        })
+        .await?;
+    Ok(Report::from_iter([searches, joins]))
+}

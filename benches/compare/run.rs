@@ -1,0 +1,233 @@
+//! The order of a run. Only the system being measured is running, beside Postgres.
+
+use std::cell::Cell;
+use std::path::Path;
+use std::process::Command;
+use std::time::Instant;
+
+use anyhow::Result;
+use serde_json::json;
+use sqlx::{Connection, PgConnection};
+
+use crate::baselines::Baseline;
+use crate::bench::connection::Request;
+use crate::bench::report::Report;
+use crate::bench::world::World;
+use crate::bench::{Sizes, Workload, wake};
+use crate::client::{Client, text};
+use crate::postgres::{Cluster, Options};
+use crate::process::Process;
+use crate::{Args, Row, colyseus, terminal};
+
+const SIMPLE: [(Row, Workload); 4] = [
+    (Row::Poll, Workload::Poll),
+    (Row::Search, Workload::Search),
+    (Row::Heartbeat, Workload::Heartbeat),
+    (Row::Register, Workload::Register),
+];
+
+/// Every measurement, each named `stage/name`, and what went wrong in the stages that gave none.
+pub async fn everything(args: &Args) -> Result<(Report, Vec<String>)> {
+    let folder = tempfile::Builder::new().prefix("muster-compare-").tempdir_in(&args.scratch)?;
+    let data_dir = folder.path().join("postgres");
+    let cluster = Cluster::start(&Options { data_dir, bin_dir: None, durable: true })?;
+    let mut run = Run {
+        args,
+        logs: folder.path(),
+        cluster: &cluster,
+        first_key: uuid::Uuid::new_v4().to_string(),
+        start: Instant::now(),
+        report: Report::default(),
+        broken: Vec::new(),
+    };
+    if args.wants(&[Row::Poll, Row::Search, Row::Heartbeat, Row::Register]) {
+        run.note("ceiling", run.ceiling().await);
+        if !args.no_rivals {
+            run.note("sql", run.plain_sql().await);
+        }
+    }
+    if args.wants(&[Row::Search, Row::Join]) && !args.no_rivals {
+        run.note("colyseus", colyseus::measure(run.logs, args.sizes).await);
+    }
+    if let Err(error) = run.muster().await {
+        run.note("muster", Err(error));
+    }
+    Ok((run.report, run.broken))
+}
+
+struct Run<'a> {
+    args: &'a Args,
+    logs: &'a Path,
+    cluster: &'a Cluster,
+    first_key: String,
+    start: Instant,
+    report: Report,
+    broken: Vec<String>,
+}
+
+impl Run<'_> {
+    fn note(&mut self, stage: &str, outcome: Result<Report>) {
+        let say =
+            |what: &str| terminal::note(format_args!("{:>4} s  {what}", self.start.elapsed().as_secs()));
+        match outcome {
+            Ok(mut report) => {
+                report.figures.iter_mut().for_each(|it| it.name = format!("{stage}/{}", it.name));
+                for it in &mut report.measurements {
+                    it.name = format!("{stage}/{}", it.name);
+                    say(&format!("{}: {}/s, p99 {} ms", it.name, it.per_sec, it.p99_ms));
+                }
+                self.report.add(report);
+            }
+            Err(error) => {
+                say(&format!("{stage}: {error:#}"));
+                self.broken.push(format!("{stage}: {error:#}"));
+            }
+        }
+    }
+
+    async fn sql(&self, database: &str, statement: &'static str) -> Result<()> {
+        let mut connection = PgConnection::connect(&self.cluster.url(database)).await?;
+        Ok(sqlx::raw_sql(statement).execute(&mut connection).await.map(drop)?)
+    }
+
+    async fn ceiling(&self) -> Result<Report> {
+        let server = Baseline::Ceiling.start(self.logs, "").await?;
+        let world = World::new(std::slice::from_ref(&server.url), "", self.args.sizes)?;
+        let request = || Request::new("GET", format_args!("/readyz"), "");
+        world
+            .flat_out()
+            .measure("bare handler", async |caller, _| caller.call(request(), &[200]).await.map(drop))
+            .await
+    }
+
+    async fn plain_sql(&self) -> Result<Report> {
+        self.sql("postgres", "CREATE DATABASE plain").await?;
+        let server = Baseline::PlainSql.start(self.logs, &self.cluster.url("plain")).await?;
+        let mut world = World::new(std::slice::from_ref(&server.url), "", self.args.sizes)?;
+        world.grow_to(self.args.sizes.sessions).await?;
+        self.sql("plain", "VACUUM ANALYZE").await?;
+        let mut report = Report::default();
+        for (_, workload) in SIMPLE.into_iter().filter(|(row, _)| self.args.wants(&[*row])) {
+            report.add(workload.run(&world).await?);
+        }
+        drop(server);
+        self.sql("postgres", "DROP DATABASE plain WITH (FORCE)").await?;
+        Ok(report)
+    }
+
+    async fn node(&self, flags: &[&str]) -> Result<Process> {
+        Process::start("muster", self.logs, |port| {
+            let mut muster = Command::new(&self.args.muster);
+            muster.args(["serve", "--rate-limit", "0", "--sessions-per-address", "0"]).args(flags);
+            muster.args(["--listen", &format!("127.0.0.1:{port}")]);
+            muster.env("DATABASE_URL", self.cluster.url("postgres")).env("MUSTER_ADMIN_KEY", &self.first_key);
+            muster
+        })
+        .await
+    }
+
+    /// Runs the workloads whose rows are wanted.
+    async fn each(&mut self, stage: &str, world: &World, workloads: &[(&[Row], Workload)]) -> Result<()> {
+        for (_, workload) in workloads.iter().filter(|(rows, _)| self.args.wants(rows)) {
+            self.note(stage, workload.run(world).await);
+            world.clear_scratch().await?;
+        }
+        Ok(())
+    }
+
+    async fn muster(&mut self) -> Result<()> {
+        let node = self.node(&[]).await?;
+        let first = Client::new(&node.url)?.signed_in(&self.first_key);
+        let key = first.post("/v1/keys", json!({"name": "compare", "role": "admin"})).await?;
+        let mut world = World::new(std::slice::from_ref(&node.url), text(&key["key"]), self.args.sizes)?;
+        world.grow_to(self.args.sizes.sessions).await?;
+
+        let on_one_node: [(&[Row], _); 10] = [
+            (&[Row::Poll, Row::ReadsUnderWrites, Row::Scale], Workload::Poll),
+            (&[Row::Search, Row::ReadsUnderWrites, Row::Scale], Workload::Search),
+            (&[Row::Heartbeat], Workload::Heartbeat),
+            (&[Row::Register, Row::Scale], Workload::Register),
+            (&[Row::Join], Workload::Join),
+            (&[Row::ReadsUnderWrites], Workload::ReadsUnderWrites),
+            (&[Row::Mixed], Workload::Mixed),
+            (&[Row::Crowd], Workload::Crowd),
+            (&[Row::Tickets], Workload::Tickets),
+            (&[Row::Expiry], Workload::Expiry),
+        ];
+        self.each("muster", &world, &on_one_node).await?;
+        if self.args.wants(&[Row::HotSession]) {
+            let second = self.node(&[]).await?;
+            let hot: &[Row] = &[Row::HotSession];
+            let both = through(&world, &[&node, &second])?;
+            self.each("two nodes", &both, &[(hot, Workload::Register), (hot, Workload::HotSession)]).await?;
+        }
+        if self.args.wants(&[Row::Wake]) {
+            self.note("two nodes", self.wake(&world, &node).await);
+            world.clear_scratch().await?;
+        }
+
+        // What follows measures memory, so each starts on a node that no storm has swollen.
+        drop(node);
+        if self.args.wants(&[Row::Churn]) {
+            self.note("muster", self.churn(&world).await);
+        }
+        if self.args.wants(&[Row::Scale]) {
+            let node = self.node(&[]).await?;
+            let mut world = through(&world, &[&node])?;
+            world.grow_to(self.args.sizes.sessions * 10).await?;
+            let workloads = [Workload::Poll, Workload::Search, Workload::Register, Workload::Pages];
+            self.each("tenfold", &world, &workloads.map(|workload| (&[Row::Scale][..], workload))).await?;
+            self.note("tenfold", Ok(Report::figure("memory", node.megabytes()?, "MB")));
+            self.note("tenfold", Ok(Report::figure("database", self.database_megabytes().await?, "MB")));
+        }
+        Ok(())
+    }
+
+    async fn wake(&self, world: &World, writer: &Process) -> Result<Report> {
+        let holder = self.node(&[]).await?;
+        let (idle, holding) = (holder.megabytes()?, Cell::new(None));
+        let mut report =
+            wake::run(&through(world, &[writer, &holder])?, || holding.set(holder.megabytes().ok())).await?;
+        let each = (holding.get().unwrap_or(f64::NAN) - idle) * 1_000.0 / f64::from(world.sizes.held);
+        report.add(Report::figure("memory for each held poll", each, "KB"));
+        Ok(report)
+    }
+
+    /// Samples memory and the database's size at the end of each tenth of the churn.
+    async fn churn(&self, world: &World) -> Result<Report> {
+        // History must be pruned within the run: keep it for a tenth of that.
+        let history_hours = (self.args.churn.as_secs_f64() / 36_000.0).to_string();
+        let node = self.node(&["--history-hours", &history_hours]).await?;
+        // The workload adds a fifth to warm up.
+        let sizes = Sizes { duration: self.args.churn.div_f64(1.2), ..world.sizes };
+        let world = World { sizes, ..through(world, &[&node])? };
+        let sample = async {
+            let mut samples = Report::default();
+            for tenth in 1..=10 {
+                tokio::time::sleep(self.args.churn / 10).await;
+                samples.add(Report::figure(&format!("churn: memory {tenth}/10"), node.megabytes()?, "MB"));
+                samples.add(Report::figure(
+                    &format!("churn: database {tenth}/10"),
+                    self.database_megabytes().await?,
+                    "MB",
+                ));
+            }
+            Ok(samples)
+        };
+        let (churned, samples) = tokio::try_join!(Workload::Churn.run(&world), sample)?;
+        Ok(Report::from_iter([churned, samples]))
+    }
+
+    async fn database_megabytes(&self) -> Result<f64> {
+        let mut connection = PgConnection::connect(&self.cluster.url("postgres")).await?;
+        let size = sqlx::query_scalar::<_, i64>("SELECT pg_database_size(current_database())");
+        Ok(size.fetch_one(&mut connection).await? as f64 / 1e6)
+    }
+}
+
+/// The same sessions and players, reached through these nodes.
+fn through(world: &World, nodes: &[&Process]) -> Result<World> {
+    let urls: Vec<_> = nodes.iter().map(|node| node.url.clone()).collect();
+    let World { nodes, admin, .. } = World::new(&urls, &world.key, world.sizes)?;
+    Ok(World { nodes, admin, ..world.clone() })
+}
