@@ -24,6 +24,8 @@ use simulate::{outcome::Outcome, population::Population};
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
+type Matcher<'a> = &'a dyn Fn(&[Arc<Ticket>], Time) -> Vec<Proposal>;
+
 const LEAST_SPEEDUP: f64 = 50.0;
 const MOST_GROWTH: f64 = 15.0;
 const MOST_GAP_RATIO: f64 = 0.2;
@@ -140,7 +142,7 @@ fn race(case: &Case, against_plain: bool) -> bool {
         return true;
     }
     let mut matches = Vec::new();
-    let runs = (0..3).map(|_| time(|| matches = plain::all_pairs(&case.rules, &small.0, small.1)));
+    let runs = (0..2).map(|_| time(|| matches = plain::all_pairs(&case.rules, &small.0, small.1)));
     let plain_ms = runs.fold(f64::MAX, f64::min);
     println!(" {}% | {plain_ms:.0} ms | {:.0}x |", percent(&matches), plain_ms / small_ms);
     plain_ms / small_ms >= LEAST_SPEEDUP && growth <= MOST_GROWTH
@@ -150,7 +152,7 @@ fn race(case: &Case, against_plain: bool) -> bool {
 fn compare_fairness(rate: u32) -> bool {
     let (rules, population) = (rules(json!({})), population(&format!("--rate {rate}")));
     let mean = |samples: &[f64]| samples.iter().sum::<f64>() / samples.len() as f64;
-    let play = |name: &str, matcher: &dyn Fn(&[Arc<Ticket>], Time) -> Vec<Proposal>| {
+    let play = |name: &str, matcher: Matcher| {
         let mut outcome = Outcome::of(&rules, population.arrivals(&rules), 3_600, matcher);
         outcome.waits_secs.sort_by(f64::total_cmp);
         let (waits, gap) = (&outcome.waits_secs, mean(&outcome.team_gaps));

@@ -6,7 +6,7 @@ use super::{lineup::Place, packing::team_size};
 
 /// The most tickets for which every seating is tried, and the most steps that this may take.
 const SEARCHED_TICKETS: usize = 20;
-const SEARCH_STEPS: u32 = 50_000;
+const SEARCH_STEPS: u32 = 1 << 16;
 const SWAP_ROUNDS: usize = 8;
 /// A smaller gain than this is rounding error.
 const NOISE: f64 = 1e-9;

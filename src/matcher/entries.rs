@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use smol_str::SmolStr;
 
 use super::{kin::Kin, lineup::Place};
-use crate::domain::{Attributes, Name, Proposal, QueueRules, Ticket, Time, Value};
+use crate::domain::{Attributes, Name, Proposal, QueueRules, Ticket, TicketId, Time, Value};
 
 /// The facet that holds a ticket's regions, in a queue with a latency rule.
 const REGIONS: usize = 1;
@@ -17,6 +17,7 @@ const REGIONS: usize = 1;
 pub struct Entry {
     /// Its place in the queue: 0 is the oldest.
     pub ticket: usize,
+    id: TicketId,
     pub players: u32,
     /// The fewest players in a match of which it is the oldest ticket.
     pub least: u32,
@@ -67,6 +68,7 @@ impl<'a> Entries<'a> {
             let skill = rules.skill_of(ticket);
             all.push(Entry {
                 ticket: position,
+                id: ticket.id,
                 players: ticket.players.len() as u32,
                 least: rules.teams.count * rules.teams.size_after(waited),
                 // Adding zero turns -0 into 0, so that the two sort as one.
@@ -112,7 +114,7 @@ impl<'a> Entries<'a> {
     pub fn propose(&mut self, anchor: usize, lineup: &[Place]) -> Proposal {
         let (rules, tickets) = (self.rules, self.tickets);
         let mut teams = vec![Vec::new(); rules.teams.count as usize];
-        lineup.iter().for_each(|place| teams[place.team].push(tickets[place.ticket].id));
+        lineup.iter().for_each(|place| teams[place.team].push(self.all[place.ticket].id));
 
         let region = rules.latency.as_ref().and_then(|_| {
             let best = self.shared(anchor, lineup, REGIONS).into_iter().min_by_key(|choice| choice.ping)?;

@@ -6,6 +6,8 @@ use std::ops::Range;
 
 use super::{entries::Entry, lanes::Member};
 
+const RUNGS_PER_POST: usize = 8;
+
 /// A ticket above or below the anchor.
 #[derive(Clone, Copy)]
 pub struct Neighbour {
@@ -28,6 +30,8 @@ struct Ladder {
     players: u32,
     up: Range<usize>,
     down: Range<usize>,
+    /// The skill at the end of each whole run of rungs up. Unlike the rungs, these stay in the cache.
+    posts: Vec<f64>,
 }
 
 pub struct Ladders {
@@ -50,7 +54,9 @@ impl Ladders {
             let descending = parties.chunk_by(|a, b| a.skill == b.skill).rev().flatten();
             descending.for_each(|party| add(-party.skill, party.ticket));
             let (up, down) = (start..start + count, start + count..start + 2 * count);
-            ladders.push(Ladder { players: parties[0].players, up, down });
+            let posts =
+                parties.chunks_exact(RUNGS_PER_POST).map(|run| run[RUNGS_PER_POST - 1].skill).collect();
+            ladders.push(Ladder { players: parties[0].players, up, down, posts });
         }
         Self { ladders, rungs, misses: 0 }
     }
@@ -61,9 +67,11 @@ impl Ladders {
         let [below, above] = sides;
         below.clear();
         above.clear();
-        for Ladder { players, up, down } in &self.ladders {
+        for Ladder { players, up, down, posts } in &self.ladders {
             let most = (room / players) as usize;
-            let weaker = self.rungs[up.clone()].partition_point(|rung| rung.height < anchor.skill);
+            let passed = RUNGS_PER_POST * posts.partition_point(|&skill| skill < anchor.skill);
+            let last_run = self.rungs[up.start + passed..up.end].iter().take(RUNGS_PER_POST);
+            let weaker = passed + last_run.filter(|rung| rung.height < anchor.skill).count();
             let (lower, higher) = (down.end - weaker, up.start + weaker);
             for (side, rungs, from) in
                 [(&mut *below, lower..down.end, -anchor.skill), (&mut *above, higher..up.end, anchor.skill)]
