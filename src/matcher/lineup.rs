@@ -50,7 +50,7 @@ impl Picker {
 
     /// Looks in one lane for a larger match than the best so far. Breaks off once that is full.
     pub fn consider(&mut self, anchor: &Entry, lane: &mut Ladders, gone: &[bool]) -> ControlFlow<()> {
-        if lane.is_closed() {
+        if lane.is_closed() || !self.packer.has_fuel() {
             return ControlFlow::Continue(());
         }
         lane.around(anchor, self.seats.saturating_sub(anchor.players), gone, &mut self.stretch.sides);
@@ -70,6 +70,7 @@ impl Picker {
 
     /// The best lineup, if any, which makes way for the next anchor.
     pub fn take(&mut self) -> Option<Vec<Place>> {
+        self.packer.refuel(self.best.as_ref().map_or(1, |(_, lineup)| lineup.len()));
         self.best.take().map(|(_, lineup)| lineup)
     }
 
@@ -96,6 +97,9 @@ impl Picker {
     /// giving up its lowest ticket whenever it could spare one or is too wide.
     fn narrowest(&mut self, anchor: &Entry, total: u32) -> Option<[usize; 2]> {
         let (stretch, packer) = (&mut self.stretch, &mut self.packer);
+        if !packer.has_fuel() {
+            return None;
+        }
         stretch.reset(anchor, [stretch.sides[BELOW].len(), 0], packer);
         let (mut found, mut widest) = (None, anchor.window);
         loop {
@@ -109,6 +113,7 @@ impl Picker {
                 stretch.reach_higher(packer)
             };
             if !moved {
+                packer.spend(stretch.reach[ABOVE] as u64 + stretch.sides[BELOW].len() as u64);
                 return found;
             }
         }
@@ -151,7 +156,7 @@ impl Picker {
             // No later anchor has waited longer, so none would settle for fewer.
             (anchor.least..=most).any(|total| self.packer.fits(size, &others, total))
         });
-        if !hopeful {
+        if !hopeful && self.packer.has_fuel() {
             lane.close();
         }
     }

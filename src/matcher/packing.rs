@@ -7,13 +7,12 @@ use std::hash::{BuildHasher, Hasher};
 
 use foldhash::{HashMap, HashSet, quality::FixedState};
 
-/// The most steps back in one search.
-const PATIENCE: u32 = 5_000;
-/// The steps back that every search may take, for each team.
-const FREE_STEPS: u32 = 8;
-/// The steps back beyond those that a whole pass may take, and what each of its tickets adds to that.
-const SPARE_STEPS: u64 = 500_000;
-const SPARE_STEPS_PER_TICKET: u64 = 50;
+/// The most steps of one search. A step places one party.
+const PATIENCE: u64 = 10_000;
+/// The steps that a pass starts with. Each ticket that it is done with adds more, so no anchor is left with none.
+const FIRST_FUEL: u64 = 2_000_000;
+const FUEL_PER_TICKET: u64 = 200;
+const FUEL_PER_SEAT: u64 = 2;
 const ANSWERS_KEPT: usize = 1 << 16;
 
 /// The seats of one team when `total` players make `teams` teams, within one of each other.
@@ -29,7 +28,9 @@ pub struct Packer {
     kinds: Vec<usize>,
     /// How many of each kind would fill a match.
     plenty: Vec<u32>,
-    spare_steps: u64,
+    /// The steps that the pass has left, and what each ticket adds.
+    fuel: u64,
+    ration: u64,
     /// By a hash of the question. Neighbouring anchors mostly ask the same ones.
     answers: HashMap<u64, bool>,
     search: Search,
@@ -45,12 +46,12 @@ struct Search {
     placed: Vec<(usize, usize)>,
     /// Hashes of a team and a stock from which the remaining teams can't be filled.
     dead_ends: HashSet<u64>,
-    patience: u32,
+    /// The steps that it has left.
+    patience: u64,
 }
 
 impl Packer {
-    pub fn new(teams: usize, seats: u32, parties: impl ExactSizeIterator<Item = u32>) -> Self {
-        let spare_steps = SPARE_STEPS + SPARE_STEPS_PER_TICKET * parties.len() as u64;
+    pub fn new(teams: usize, seats: u32, parties: impl Iterator<Item = u32>) -> Self {
         let mut present = Vec::new();
         for size in parties {
             present.resize(present.len().max(size as usize + 1), false);
@@ -62,7 +63,21 @@ impl Packer {
         sizes.iter().enumerate().for_each(|(kind, &size)| kinds[size as usize] = kind);
         let plenty = sizes.iter().map(|size| seats / size).collect();
         let search = Search { rooms: vec![0; teams], ..Search::default() };
-        Self { sizes, kinds, plenty, spare_steps, answers: HashMap::default(), search }
+        let ration = FUEL_PER_TICKET + FUEL_PER_SEAT * u64::from(seats);
+        Self { sizes, kinds, plenty, fuel: FIRST_FUEL, ration, answers: HashMap::default(), search }
+    }
+
+    pub fn refuel(&mut self, tickets: usize) {
+        self.fuel += self.ration * tickets as u64;
+    }
+
+    pub fn spend(&mut self, steps: u64) {
+        self.fuel = self.fuel.saturating_sub(steps);
+    }
+
+    /// While this is false, a "no" from [`Self::fits`] may only mean that it did not look.
+    pub fn has_fuel(&self) -> bool {
+        self.fuel > 0
     }
 
     pub fn kind(&self, players: u32) -> usize {
@@ -80,14 +95,18 @@ impl Packer {
         if let Some(&answer) = self.answers.get(&question) {
             return answer;
         }
-        let free = PATIENCE.min(FREE_STEPS * self.search.rooms.len() as u32);
-        let borrowed = self.spare_steps.min(u64::from(PATIENCE - free)) as u32;
-        let answer = self.pack(anchor, stock, total, free + borrowed).is_some();
-        self.spare_steps -= u64::from(borrowed.saturating_sub(self.search.patience));
+        if !self.has_fuel() {
+            return false;
+        }
+        let patience = self.fuel.min(PATIENCE);
+        let answer = self.pack(anchor, stock, total, patience).is_some();
+        self.spend(patience - self.search.patience);
         if self.answers.len() == ANSWERS_KEPT {
             self.answers.clear();
         }
-        self.answers.insert(question, answer);
+        if answer || self.has_fuel() {
+            self.answers.insert(question, answer);
+        }
         answer
     }
 
@@ -96,7 +115,7 @@ impl Packer {
         self.pack(anchor, stock, total, PATIENCE).map(|team| (team, self.search.placed.as_slice()))
     }
 
-    fn pack(&mut self, anchor: u32, stock: &[u32], total: u32, patience: u32) -> Option<usize> {
+    fn pack(&mut self, anchor: u32, stock: &[u32], total: u32, patience: u64) -> Option<usize> {
         let search = &mut self.search;
         let teams = search.rooms.len();
         search.patience = patience;
@@ -122,13 +141,14 @@ impl Search {
         }
         let mut players: u32 = (largest..sizes.len()).map(|kind| sizes[kind] * self.stock[kind]).sum();
         for (kind, &size) in sizes.iter().enumerate().skip(largest) {
-            if players < room {
+            if players < room || self.patience == 0 {
                 break;
             }
             players -= size * self.stock[kind];
             if size > room || self.stock[kind] == 0 {
                 continue;
             }
+            self.patience -= 1;
             self.stock[kind] -= 1;
             self.placed.push((team, kind));
             if self.fill(sizes, team, room - size, kind) {
@@ -136,8 +156,6 @@ impl Search {
             }
             self.placed.pop();
             self.stock[kind] += 1;
-            let Some(patience) = self.patience.checked_sub(1) else { break };
-            self.patience = patience;
         }
         false
     }
