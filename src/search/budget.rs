@@ -13,7 +13,16 @@ impl Budget {
         self.0.set(self.0.get() + steps);
     }
 
-    pub fn is_spent(&self) -> bool {
+    /// Spends `steps`, unless the budget is gone already. A loop can then run out cheaply, and check at its end.
+    pub fn affords(&self, steps: impl FnOnce() -> usize) -> bool {
+        let affords = !self.is_spent();
+        if affords {
+            self.spend(steps());
+        }
+        affords
+    }
+
+    fn is_spent(&self) -> bool {
         self.0.get() > limits::SEARCH_STEPS
     }
 

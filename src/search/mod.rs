@@ -14,6 +14,8 @@ mod pings;
 mod query;
 mod quoting;
 mod request;
+#[cfg(test)]
+mod tests;
 mod value;
 
 pub use self::{

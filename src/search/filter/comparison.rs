@@ -113,11 +113,20 @@ impl Test {
         }
     }
 
+    /// If it orders numbers: the nearest floats to the lowest and the highest that pass.
+    pub fn range(&self) -> Option<(f64, f64)> {
+        match self {
+            Self::Order(Op::Gt | Op::Gte, Value::Number(low)) => Some((low.as_f64(), f64::INFINITY)),
+            Self::Order(_, Value::Number(high)) => Some((f64::NEG_INFINITY, high.as_f64())),
+            _ => None,
+        }
+    }
+
     /// What [`Self::passes`] costs, in a budget's steps.
     pub fn steps(&self, value: &Value) -> usize {
         match (self, value) {
             (Self::Contains { .. }, Value::Text(text)) => {
-                40 + text.len() * if text.is_ascii() { 2 } else { 8 }
+                70 + text.len() * if text.is_ascii() { 2 } else { 8 }
             }
             (Self::Contains { member, .. }, Value::List(members)) => {
                 10 + members.len() * (4 + member.len() / 16)

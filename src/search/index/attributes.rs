@@ -86,3 +86,25 @@ impl AttributeIndex {
         self.columns.iter().position(|(known, _)| known == key)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::domain::Value;
+
+    #[test]
+    fn junk_keys_are_bounded_give_way_to_a_common_one_and_leave_nothing_behind() {
+        let with =
+            |keys: Vec<String>| keys.iter().map(|key| (key, Value::Bool(true))).collect::<Attributes>();
+        let (junk, real) = (with((0..64).map(|n| format!("junk{n}")).collect()), with(vec!["Map".into()]));
+        let of = |row| if row < 20 { &junk } else { &real };
+        let (mut index, none) = (AttributeIndex::default(), Attributes::default());
+
+        (0..61).for_each(|row| index.update(row, &none, of(row), of));
+        assert_eq!(index.columns.len(), COLUMNS);
+        assert!((20..61).all(|row| index.column("map").unwrap().get(row).is_some()));
+
+        (0..61).for_each(|row| index.update(row, of(row), &none, of));
+        assert!(index.columns.is_empty() && index.holders.is_empty());
+    }
+}

@@ -1,7 +1,7 @@
 //! One field of every session: a code for each row, and a set of rows for each of the commonest values.
 
 use super::super::budget::Budget;
-use super::super::filter::{Op, Test};
+use super::super::filter::Test;
 use super::dictionary::{Code, Dictionary};
 use super::rows::{Row, Rows};
 use crate::domain::Value;
@@ -38,6 +38,18 @@ impl Column {
     /// Whether most rows can be judged a set at a time.
     pub fn is_mostly_common(&self) -> bool {
         self.rare_count <= self.codes.len() / 2
+    }
+
+    pub fn common(&self) -> impl Iterator<Item = (&Value, &Rows)> {
+        self.common.iter().map(|(code, rows)| (self.dictionary.value(*code), rows))
+    }
+
+    /// Those of `rows` that are in none of the common values' sets.
+    pub fn rare_and_missing(&self, rows: &Rows) -> (Rows, Rows) {
+        let (mut rare, mut missing) = (rows.clone(), rows.clone());
+        rare.intersect(&self.rare);
+        missing.subtract(&self.present);
+        (rare, missing)
     }
 
     pub fn set(&mut self, row: Row, value: Option<&Value>) {
@@ -100,39 +112,45 @@ impl Column {
 
     /// Keeps the `rows` whose value passes `test`. The answer is wrong if that exhausts the budget.
     pub fn narrow(&self, test: &Test, rows: &mut Rows, budget: &Budget) {
-        let exactly = |code| {
-            let value = self.dictionary.value(code);
-            !budget.is_spent() && {
-                budget.spend(test.steps(value));
-                test.passes(value)
-            }
-        };
         match test {
             Test::Exists => rows.intersect(&self.present),
             Test::OneOf(values) => {
-                if let [value] = values.as_slice()
-                    && let Some(at) = self.dictionary.code(value).and_then(|code| self.common_position(code))
+                let codes = values.iter().filter_map(|value| self.dictionary.code(value));
+                if values.len() == 1
+                    && let Some(at) = codes.clone().find_map(|code| self.common_position(code))
                 {
                     return rows.intersect(&self.common[at].1);
                 }
-                let mut codes: Vec<_> =
-                    values.iter().filter_map(|value| self.dictionary.code(value)).collect();
-                codes.sort_unstable();
-                self.keep(rows, budget, |code| codes.binary_search(&code).is_ok());
+                let codes: Rows = codes.map(|code| code as usize).collect();
+                self.keep(rows, budget, |code| codes.contains(code as usize));
             }
-            Test::Order(op, Value::Number(bound)) => {
-                // Rounding keeps order, so only a value that rounds to the bound needs the exact test.
-                let (bound, sign) = (bound.as_f64(), if matches!(op, Op::Gt | Op::Gte) { 1.0 } else { -1.0 });
-                self.keep(rows, budget, |code| {
-                    let float = self.dictionary.float(code);
-                    if float == bound { exactly(code) } else { float * sign > bound * sign }
-                });
-            }
+            _ if test.range().is_some() => self.narrow_to_range(&[test], rows, budget),
             _ => {
                 let mut known = vec![None; self.dictionary.code_limit()];
-                self.keep(rows, budget, |code| *known[code as usize].get_or_insert_with(|| exactly(code)));
+                self.keep(rows, budget, |code| {
+                    *known[code as usize].get_or_insert_with(|| {
+                        let value = self.dictionary.value(code);
+                        budget.affords(|| test.steps(value)) && test.passes(value)
+                    })
+                });
             }
         }
+    }
+
+    /// The same for any number of tests that each have a range, in one pass.
+    pub fn narrow_to_range(&self, tests: &[&Test], rows: &mut Rows, budget: &Budget) {
+        let ranges = tests.iter().filter_map(|test| test.range());
+        let (low, high) =
+            ranges.fold((f64::NEG_INFINITY, f64::INFINITY), |a, b| (a.0.max(b.0), a.1.min(b.1)));
+        self.keep(rows, budget, |code| {
+            let float = self.dictionary.float(code);
+            // Rounding keeps order, so only a value that rounds to a bound needs the exact tests.
+            if float == low || float == high {
+                let value = self.dictionary.value(code);
+                return tests.iter().all(|test| budget.affords(|| test.steps(value)) && test.passes(value));
+            }
+            (low < float) & (float < high)
+        });
     }
 
     fn keep(&self, rows: &mut Rows, budget: &Budget, mut passes: impl FnMut(Code) -> bool) {

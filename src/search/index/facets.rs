@@ -9,7 +9,6 @@ use utoipa::ToSchema;
 
 use super::super::field::Field;
 use super::Search;
-use super::dictionary::Code;
 use super::reader::Reader;
 use super::rows::Rows;
 use crate::domain::{Refusal, Value, limits};
@@ -25,29 +24,43 @@ impl Search<'_> {
     /// The commonest values of `field` among `matches`. Equally common ones come in order of value.
     pub(super) fn facet(&self, field: &Field, matches: &Rows) -> Result<Vec<FacetCount>, Refusal> {
         let reader = Reader::new(self, field);
-        let mut counts = HashMap::default();
+        let mut tallies = HashMap::default();
         if let Some(column) = reader.column {
             let mut by_code = vec![0_u32; column.dictionary.code_limit()];
-            self.budget.spend(by_code.len() + 4 * matches.count());
+            self.budget.spend(20 * by_code.len() + 4 * matches.count());
             matches.iter().filter_map(|row| column.code(row)).for_each(|code| by_code[code as usize] += 1);
-            for (code, &sessions) in by_code.iter().enumerate().filter(|(_, sessions)| **sessions > 0) {
-                let value = reader.through(column.dictionary.value(code as Code));
-                self.tally(value, sessions as usize, &mut counts)?;
+            let counted = (0..).zip(by_code).filter(|(_, count)| *count > 0);
+            let counted: Vec<_> =
+                counted.map(|(code, count)| (column.dictionary.value(code), count as usize)).collect();
+            // Lists can share a member, and regions a ping. Any other values are counted already.
+            if !matches!(field, Field::Ping(_))
+                && !counted.iter().any(|(value, _)| matches!(value, Value::List(_)))
+            {
+                return self.commonest(field, counted);
             }
+            counted
+                .into_iter()
+                .try_for_each(|(value, count)| self.tally(reader.through(value), count, &mut tallies))?;
         } else {
-            matches.iter().try_for_each(|row| self.tally(reader.read(row).as_deref(), 1, &mut counts))?;
+            matches.iter().try_for_each(|row| self.tally(reader.read(row).as_deref(), 1, &mut tallies))?;
         }
+        self.commonest(field, tallies.iter().map(|(value, count)| (value, *count)).collect())
+    }
 
-        let mut counts: Vec<_> = counts.into_iter().map(|(value, count)| (Reverse(count), value)).collect();
-        if counts.len() > limits::FACET_VALUES {
-            counts.select_nth_unstable(limits::FACET_VALUES);
-            counts.truncate(limits::FACET_VALUES);
+    fn commonest(
+        &self,
+        field: &Field,
+        mut counted: Vec<(&Value, usize)>,
+    ) -> Result<Vec<FacetCount>, Refusal> {
+        self.budget.spend(counted.iter().map(|(value, _)| 100 + bytes(value) / 4).sum());
+        self.budget.check()?;
+        if counted.len() > limits::FACET_VALUES {
+            counted
+                .select_nth_unstable_by_key(limits::FACET_VALUES, |&(value, count)| (Reverse(count), value));
+            counted.truncate(limits::FACET_VALUES);
         }
-        counts.sort_unstable();
-        Ok(counts
-            .into_iter()
-            .map(|(Reverse(count), value)| FacetCount { value: field.show(&value), count })
-            .collect())
+        counted.sort_unstable_by_key(|&(value, count)| (Reverse(count), value));
+        Ok(counted.into_iter().map(|(value, count)| FacetCount { value: field.show(value), count }).collect())
     }
 
     fn tally(
@@ -57,9 +70,9 @@ impl Search<'_> {
         counts: &mut HashMap<Value, usize>,
     ) -> Result<(), Refusal> {
         let mut add = |value: Value| {
-            let bytes = if let Value::Text(text) = &value { text.len() } else { 0 };
+            let steps = 40 + bytes(&value) / 4;
             let count = counts.entry(value).or_default();
-            self.budget.spend(bytes / 4 + if *count == 0 { 200 } else { 40 });
+            self.budget.spend(steps + if *count == 0 { 300 } else { 0 });
             *count += sessions;
         };
         match value {
@@ -76,4 +89,8 @@ impl Search<'_> {
         }
         self.budget.check()
     }
+}
+
+fn bytes(value: &Value) -> usize {
+    if let Value::Text(text) = value { text.len() } else { 0 }
 }

@@ -5,6 +5,7 @@
 //! are read from the sessions that are left. Columns change only how fast an answer comes.
 
 mod attributes;
+mod best;
 mod column;
 mod dictionary;
 mod facets;

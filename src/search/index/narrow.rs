@@ -4,6 +4,7 @@ use super::super::Query;
 use super::super::field::{Builtin, Field};
 use super::super::filter::{Filter, Test};
 use super::Search;
+use super::column::Column;
 use super::reader::Reader;
 use super::rows::Rows;
 use crate::domain::{Refusal, Value};
@@ -24,8 +25,17 @@ impl Search<'_> {
         self.budget.spend(4 * rows.steps());
         match filter {
             Filter::All(parts) => {
-                for part in self.cheapest_first(parts) {
-                    self.narrow(part, rows)?;
+                let parts = self.cheapest_first(parts);
+                let one_range = |a: &&Filter, b: &&Filter| {
+                    self.bound(a).zip(self.bound(b)).is_some_and(|((a, _), (b, _))| std::ptr::eq(a, b))
+                };
+                for run in parts.chunk_by(one_range) {
+                    if let Some((column, _)) = self.bound(run[0]) {
+                        let tests: Vec<_> = run.iter().filter_map(|part| Some(self.bound(part)?.1)).collect();
+                        column.narrow_to_range(&tests, rows, &self.budget);
+                    } else {
+                        self.narrow(run[0], rows)?;
+                    }
                 }
             }
             Filter::Any(parts) => {
@@ -71,21 +81,29 @@ impl Search<'_> {
                     rows.intersect(&self.index.attributes.holders(key));
                 }
                 rows.retain_among(&self.index.live, |row| {
-                    !self.budget.is_spent()
-                        && reader.read(row).is_some_and(|value| {
-                            self.budget.spend(test.steps(&value));
-                            test.passes(&value)
-                        })
+                    let passes =
+                        |value: &Value| self.budget.affords(|| test.steps(value)) && test.passes(value);
+                    self.budget.affords(|| 1) && reader.read(row).as_deref().is_some_and(passes)
                 });
             }
         }
     }
 
+    /// The column and the test, if `filter` is one end of a range of numbers in a column.
+    fn bound<'f>(&self, filter: &'f Filter) -> Option<(&Column, &'f Test)> {
+        match filter {
+            Filter::Compare(field, test) if test.range().is_some() && !matches!(field, Field::Ping(_)) => {
+                Some((self.index.column(field)?, test))
+            }
+            _ => None,
+        }
+    }
+
     /// Each part sees only the rows that those before it left undecided.
-    fn cheapest_first<'f>(&self, parts: &'f [Filter]) -> impl Iterator<Item = &'f Filter> {
-        let mut parts: Vec<_> = parts.iter().map(|part| (self.dearness(part), part)).collect();
-        parts.sort_by_key(|(dearness, _)| *dearness);
-        parts.into_iter().map(|(_, part)| part)
+    fn cheapest_first<'f>(&self, parts: &'f [Filter]) -> Vec<&'f Filter> {
+        let mut parts = Vec::from_iter(parts);
+        parts.sort_by_cached_key(|part| self.dearness(part));
+        parts
     }
 
     fn dearness(&self, filter: &Filter) -> u8 {

@@ -1,11 +1,14 @@
-//! Picking one page of the matches, without sorting the rest.
+//! Picking one page of the matches, while looking at as few of them as it can.
+//!
+//! [`Best`] would find the page if it were offered every match. All that is here only spares it the hopeless ones.
 
-use std::collections::BinaryHeap;
 use std::sync::Arc;
 
 use super::super::order::{self, SortKey};
 use super::super::{Query, cursor};
 use super::Search;
+use super::best::{Best, Side};
+use super::column::Column;
 use super::reader::Reader;
 use super::rows::{Row, Rows};
 use crate::domain::{Refusal, Session, Time};
@@ -18,91 +21,126 @@ impl Search<'_> {
         matches: &Rows,
         total: usize,
     ) -> Result<(Vec<Arc<Session>>, Option<String>), Refusal> {
-        let mut best = Best::new(self, query);
-        // Among many matches, the next few by age are sooner met than picked out.
-        if query.sort[0].is_age() && total * total > best.wanted * self.index.rows.len() / 4 {
-            let from = query.after.as_deref().and_then(order::created_at);
-            let by_age = &self.index.by_age;
-            if query.sort[0].descending {
-                let from = from.unwrap_or(Time::from_millis(i64::MAX));
-                best.walk(by_age.range(..=(from, Row::MAX)).rev(), matches)?;
-            } else {
-                best.walk(by_age.range((from.unwrap_or(Time::from_millis(i64::MIN)), 0)..), matches)?;
-            }
-        } else {
-            matches.iter().try_for_each(|row| best.offer(row))?;
-        }
-
-        let found = best.heap.into_sorted_vec();
+        // One more than a page shows whether another follows.
+        let mut picker = Picker { search: self, query, best: Best::new(self, query, query.limit + 1) };
+        picker.pick(matches, total, 0, &[])?;
+        let found = picker.best.in_order();
         let next =
             (found.len() > query.limit).then(|| cursor::encode(query.digest, &found[query.limit - 1].0));
         Ok((found.iter().take(query.limit).map(|(_, row)| self.index.session(*row).clone()).collect(), next))
     }
 }
 
-/// The earliest places after the cursor, of the rows offered so far.
-struct Best<'a> {
+struct Picker<'a> {
     search: &'a Search<'a>,
-    keys: Vec<(&'a SortKey, Reader<'a>)>,
-    after: &'a [u8],
-    /// One more than a page, which shows whether another follows.
-    wanted: usize,
-    heap: BinaryHeap<(Vec<u8>, Row)>,
-    place: Vec<u8>,
+    query: &'a Query,
+    best: Best<'a>,
 }
 
-impl<'a> Best<'a> {
-    fn new(search: &'a Search<'a>, query: &'a Query) -> Self {
-        Self {
-            search,
-            keys: query.sort.iter().map(|key| (key, Reader::new(search, &key.field))).collect(),
-            after: query.after.as_deref().unwrap_or_default(),
-            wanted: query.limit + 1,
-            heap: BinaryHeap::with_capacity(query.limit + 1),
-            place: Vec::new(),
+impl Picker<'_> {
+    /// Picks among `count` rows that tie on their first `tied` keys, so that their places all begin with `start`.
+    fn pick(&mut self, rows: &Rows, count: usize, tied: usize, start: &[u8]) -> Result<(), Refusal> {
+        let key = match self.query.sort.get(tied) {
+            None => return self.by_age(rows, count, start, false),
+            Some(key) if key.is_age() => return self.by_age(rows, count, start, key.descending),
+            Some(key) => key,
+        };
+        match self.search.index.column(&key.field) {
+            Some(column) if column.is_mostly_common() && count > 2 * self.query.limit => {
+                self.by_value(rows, tied, start, key, column)
+            }
+            Some(column) => self.one_by_one(rows, tied, column),
+            None => rows.iter().try_for_each(|row| self.best.offer(row).map(drop)),
         }
     }
 
-    /// Offers matches in order of age, until no later one could be on the page.
-    fn walk(&mut self, by_age: impl Iterator<Item = &'a (Time, Row)>, matches: &Rows) -> Result<(), Refusal> {
-        let mut previous = None;
-        for &(created_at, row) in by_age.filter(|(_, row)| matches.contains(*row)) {
-            if previous.replace(created_at) != Some(created_at) && self.heap.len() == self.wanted {
-                break;
+    /// Takes the common values in order, each as a set, and so skips whole sets.
+    fn by_value(
+        &mut self,
+        rows: &Rows,
+        tied: usize,
+        start: &[u8],
+        key: &SortKey,
+        column: &Column,
+    ) -> Result<(), Refusal> {
+        let reader = Reader::new(self.search, &key.field);
+        let (rare, missing) = column.rare_and_missing(rows);
+        let sets = column.common().map(|(value, set)| (reader.through(value), set)).chain([(None, &missing)]);
+        let place = |value| {
+            let mut place = start.to_vec();
+            key.write(value, &mut place);
+            place
+        };
+        let mut sets: Vec<_> = sets.map(|(value, set)| (place(value), set)).collect();
+        sets.sort_unstable_by(|a, b| a.0.cmp(&b.0));
+        for (start, set) in sets {
+            self.search.budget.spend(200);
+            if self.best.rules_out(&start).is_none() {
+                self.search.budget.spend(8 * rows.steps());
+                self.search.budget.check()?;
+                let mut rows = rows.clone();
+                rows.intersect(set);
+                self.pick(&rows, rows.count(), tied + 1, &start)?;
             }
-            self.offer(row)?;
+        }
+        self.one_by_one(&rare, tied, column)
+    }
+
+    /// A value that ruled out one row rules out the others that have it.
+    fn one_by_one(&mut self, rows: &Rows, tied: usize, column: &Column) -> Result<(), Refusal> {
+        let mut ruled_out = Rows::default();
+        for row in rows.iter() {
+            let code = column.code(row).map_or(0, |code| code as usize + 1);
+            if !ruled_out.contains(code) && self.best.offer(row)?.is_some_and(|miss| miss.keys <= tied + 1) {
+                ruled_out.insert(code);
+            }
         }
         Ok(())
     }
 
-    fn offer(&mut self, row: Row) -> Result<(), Refusal> {
-        let Search { index, budget } = self.search;
-        budget.check()?;
-        let worst =
-            self.heap.peek().filter(|_| self.heap.len() == self.wanted).map(|(place, _)| place.as_slice());
-        self.place.clear();
-        for (key, reader) in &self.keys {
-            key.write(reader.read(row).as_deref(), &mut self.place);
-            budget.spend(20 + self.place.len() / 4);
-            // Most rows are ruled out by their first key.
-            let begun = self.place.as_slice();
-            if worst.is_some_and(|worst| begun > worst)
-                || begun < &self.after[..begun.len().min(self.after.len())]
-            {
-                return Ok(());
+    /// Offers rows from the cursor on, oldest or newest first, until the page is settled.
+    fn by_age(&mut self, rows: &Rows, count: usize, start: &[u8], newest_first: bool) -> Result<(), Refusal> {
+        let index = self.search.index;
+        let (first, last) = (Time::from_millis(i64::MIN), Time::from_millis(i64::MAX));
+        let from =
+            self.query.after.as_deref().filter(|after| after.starts_with(start)).and_then(order::created_at);
+        let ages = if newest_first {
+            (first, 0)..=(from.unwrap_or(last), Row::MAX)
+        } else {
+            (from.unwrap_or(first), 0)..=(last, Row::MAX)
+        };
+
+        // Where rows are many, a page of them is sooner met among all the sessions than sorted out.
+        if 4 * count * count > self.query.limit * index.rows.len() {
+            let met = index.by_age.range(ages).copied().filter(|(_, row)| {
+                self.search.budget.spend(5);
+                rows.contains(*row)
+            });
+            self.walk(met, newest_first)
+        } else {
+            self.search.budget.spend(40 * count);
+            let mut sorted = Vec::with_capacity(count);
+            rows.iter().for_each(|row| sorted.push((index.births[row].0, row)));
+            sorted.retain(|age| ages.contains(age));
+            sorted.sort_unstable_by_key(|(created_at, _)| *created_at);
+            self.walk(sorted.into_iter(), newest_first)
+        }
+    }
+
+    fn walk(
+        &mut self,
+        mut by_age: impl DoubleEndedIterator<Item = (Time, Row)>,
+        newest_first: bool,
+    ) -> Result<(), Refusal> {
+        // A row past the page ends the walk, but for others of the same millisecond, which a later key may favour.
+        let mut last_chance = None;
+        while let Some((created_at, row)) = if newest_first { by_age.next_back() } else { by_age.next() } {
+            if last_chance.is_some_and(|last| last != created_at) {
+                break;
             }
-        }
-        let (created_at, id) = index.births[row];
-        order::write_tiebreak(created_at, id, &mut self.place);
-        if worst.is_some_and(|worst| self.place.as_slice() > worst) || self.place.as_slice() <= self.after {
-            return Ok(());
-        }
-        budget.spend(100);
-        if self.heap.len() < self.wanted {
-            self.heap.push((self.place.clone(), row));
-        } else if let Some(mut worst) = self.heap.peek_mut() {
-            std::mem::swap(&mut worst.0, &mut self.place);
-            worst.1 = row;
+            if self.best.offer(row)?.is_some_and(|miss| miss.side == Side::PastPage) {
+                last_chance = Some(created_at);
+            }
         }
         Ok(())
     }

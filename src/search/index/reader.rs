@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use super::super::field::{Builtin, Field, Kind};
+use super::super::value::integer;
 use super::Search;
 use super::column::Column;
 use super::rows::Row;
@@ -24,7 +25,7 @@ impl<'a> Reader<'a> {
         match (self.column, self.field) {
             (Some(column), _) => self.through(column.get(row)?).map(Cow::Borrowed),
             (None, Field::Builtin(Builtin::CreatedAt)) => {
-                Some(Cow::Owned(super::super::value::integer(index.births[row].0.millis())))
+                Some(Cow::Owned(integer(index.births[row].0.millis())))
             }
             (None, field) => {
                 budget.spend(steps(field, index.session(row)));
@@ -46,9 +47,9 @@ impl<'a> Reader<'a> {
 /// What it costs to read `field` from a session, which is seldom in the processor's cache.
 fn steps(field: &Field, session: &Session) -> usize {
     match field {
-        Field::Attribute(key) => 80 + session.settings.attributes.iter().size_hint().0 * (4 + key.len() / 2),
-        Field::Builtin(Builtin::OpenPrivateSlots) => 60 + session.seats.len() * 10,
-        _ if field.kind() == Some(Kind::Id) => 120,
-        _ => 50,
+        Field::Attribute(key) => 200 + session.settings.attributes.iter().size_hint().0 * (4 + key.len() / 2),
+        Field::Builtin(Builtin::OpenPrivateSlots) => 100 + session.seats.len() * 30,
+        _ if field.kind() == Some(Kind::Id) => 200,
+        _ => 100,
     }
 }

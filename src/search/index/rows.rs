@@ -3,7 +3,7 @@
 /// A session's position in the index.
 pub type Row = usize;
 
-/// Words past the end are zero.
+/// It serves for a set of codes as well. Words past the end are zero.
 #[derive(Clone, Default)]
 pub struct Rows(Vec<u64>);
 
