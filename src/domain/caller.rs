@@ -110,6 +110,11 @@ impl Caller {
         }
     }
 
+    /// One text for every token of this player, or every key of this name.
+    pub fn canonical(&self) -> Option<String> {
+        self.as_host().as_ref().map(Host::canonical)
+    }
+
     /// Whether this caller is `host` itself, as opposed to a backend acting for it.
     pub fn is(&self, host: &Host) -> bool {
         match (&self.who, host) {

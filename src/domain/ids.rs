@@ -176,10 +176,14 @@ impl ToSchema for PlayerId {}
 pub struct Name(SmolStr);
 
 impl Name {
-    pub const GAME: Self = Self(SmolStr::new_inline("game"));
-    pub const PARTY: Self = Self(SmolStr::new_inline("party"));
+    pub const GAME: Self = Self::known("game");
+    pub const PARTY: Self = Self::known("party");
     /// The name of the key given by `--admin-key`.
-    pub const ADMIN: Self = Self(SmolStr::new_inline("admin"));
+    pub const ADMIN: Self = Self::known("admin");
+
+    pub const fn known(name: &'static str) -> Self {
+        Self(SmolStr::new_static(name))
+    }
 
     pub fn as_str(&self) -> &str {
         &self.0

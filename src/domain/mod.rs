@@ -1,17 +1,28 @@
 //! The records, and the rules that change them. Nothing here does I/O or reads a clock.
 
+pub mod check;
+pub mod limits;
+pub mod rules;
+
+mod access;
 mod address;
 mod admission;
 mod attributes;
 mod caller;
-pub mod check;
+mod draft;
+mod event;
 mod ids;
 mod issuer;
-pub mod limits;
+mod lease;
+mod ledger;
+mod matches;
+mod memo;
 mod network;
 mod patch;
+mod player;
 mod proposal;
 mod queue;
+mod records;
 mod refusal;
 mod seat;
 mod session;
@@ -21,6 +32,7 @@ mod time;
 mod unknown;
 
 pub use self::{
-    address::*, attributes::*, caller::*, ids::*, issuer::*, network::*, patch::*, proposal::*, queue::*,
+    access::*, address::*, attributes::*, caller::*, draft::*, event::*, ids::*, issuer::*, lease::*,
+    ledger::*, matches::*, memo::*, network::*, patch::*, player::*, proposal::*, queue::*, records::*,
     refusal::*, seat::*, session::*, settings::*, ticket::*, time::*, unknown::*,
 };

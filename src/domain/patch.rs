@@ -17,7 +17,7 @@ pub fn given<'de, T: Deserialize<'de>, D: Deserializer<'de>>(
     Option::deserialize(field).map(Some)
 }
 
-/// Declares the patch, in which every field is optional and can be cleared.
+/// Declares the patch, in which every field is optional and can be cleared, and the body of a create.
 macro_rules! settings_patch {
     ($($(#[$meta:meta])* $field:ident: $kind:ty,)*) => {
         /// A session's settings. `null` or `""` gives a setting its default.
@@ -27,6 +27,24 @@ macro_rules! settings_patch {
         #[schema(as = Settings, example = json!({"name": "EU 1", "public_slots": 16, "address": {"port": 7777}}))]
         pub struct SettingsPatch {
             $($(#[$meta])* #[serde(deserialize_with = "given")] pub $field: Option<Option<$kind>>,)*
+        }
+
+        /// A new session's settings. It needs at least one slot.
+        #[derive(Clone, Debug, Default, Deserialize, ToSchema)]
+        #[serde(default)]
+        #[schema(example = json!({"name": "EU 1", "public_slots": 16, "address": {"port": 7777}}))]
+        pub struct CreateRequest {
+            $($(#[$meta])* pub $field: Option<$kind>,)*
+            /// Move out of the player's present session of this type, in the same step.
+            pub leave_current: Option<bool>,
+            /// Reserve a seat for every other member of the party that the player leads.
+            pub with_party: Option<bool>,
+        }
+
+        impl From<CreateRequest> for SettingsPatch {
+            fn from(request: CreateRequest) -> Self {
+                Self { $($field: request.$field.map(Some),)* }
+            }
         }
     };
 }

@@ -5,7 +5,7 @@ use serde_with::skip_serializing_none;
 use smol_str::SmolStr;
 use utoipa::ToSchema;
 
-use super::{Attributes, PlayerId, Time, Unknown};
+use super::{Attributes, PlayerId, Profile, Time, Unknown};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
@@ -59,6 +59,14 @@ pub enum Hold {
 }
 
 impl Seat {
+    pub fn profile(&self) -> Profile {
+        Profile {
+            player_id: self.player_id.clone(),
+            display_name: self.display_name.clone(),
+            guest: self.guest,
+        }
+    }
+
     /// Whether the player is a member: this is then their one session of its type.
     pub fn binds(&self) -> bool {
         self.verified && self.status != SeatStatus::Reserved

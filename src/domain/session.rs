@@ -8,7 +8,7 @@ use smol_str::SmolStr;
 use utoipa::ToSchema;
 
 use super::{
-    Address, Attributes, Caller, Host, MatchId, Name, Network, PlayerId, Role, Seat, SessionId, Settings,
+    Address, Attributes, Caller, Host, MatchId, Memo, Name, Network, PlayerId, Seat, SessionId, Settings,
     Slot, Time, Unknown,
 };
 
@@ -50,6 +50,8 @@ pub struct Session {
     #[serde(rename = "match")]
     pub game: Option<Arc<MatchLink>>,
     pub pool: Option<Arc<PoolLink>>,
+    #[serde(skip)]
+    pub memo: Memo,
     #[serde(flatten)]
     pub unknown: Unknown,
 }
@@ -119,6 +121,7 @@ impl Session {
             search: None,
             game: None,
             pool: None,
+            memo: Memo::default(),
             unknown: Unknown::new(),
         }
     }
@@ -137,6 +140,17 @@ impl Session {
 
     pub fn is_hosted_by(&self, player: &PlayerId) -> bool {
         self.host.player_id() == Some(player)
+    }
+
+    /// Whether its host is a player with a seat in it.
+    pub fn seats_its_host(&self) -> bool {
+        !self.settings.dedicated && self.host.player_id().is_some()
+    }
+
+    /// A match whose host has yet to join. Their reservation stands in for the host's lease.
+    pub fn awaits_its_host(&self) -> bool {
+        let host = self.host.player_id().filter(|_| self.game.is_some());
+        host.and_then(|host| self.seat(host)).is_some_and(|seat| !seat.binds())
     }
 
     pub fn open_slots(&self, slot: Slot) -> u32 {
@@ -191,14 +205,19 @@ impl Session {
 
     /// What `caller` may see of it, if anything.
     pub fn sight(&self, caller: &Caller) -> Option<Sight> {
-        let seat = caller.player_id().and_then(|player| self.seat(player));
-        if caller.is(&self.host) || caller.has(Role::Backend) {
-            Some(Sight::Host)
-        } else if seat.is_some_and(|seat| seat.binds()) {
-            Some(Sight::Member)
-        } else {
-            (seat.is_some() || self.reachable_from(caller.network())).then_some(Sight::Listing)
+        if caller.acts_for(&self.host) {
+            return Some(Sight::Host);
         }
+        let own = caller.player_id().and_then(|player| self.sight_of(player));
+        own.or_else(|| self.reachable_from(caller.network()).then_some(Sight::Listing))
+    }
+
+    /// What `player` may see of it from anywhere, as its host or for their seat.
+    pub fn sight_of(&self, player: &PlayerId) -> Option<Sight> {
+        if self.is_hosted_by(player) {
+            return Some(Sight::Host);
+        }
+        self.seat(player).map(|seat| if seat.binds() { Sight::Member } else { Sight::Listing })
     }
 
     pub fn address_for(&self, sight: Sight) -> Option<&Address> {

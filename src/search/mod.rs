@@ -20,7 +20,7 @@ mod value;
 
 pub use self::{
     explain::Reason,
-    index::{FacetCount, Index, Page},
+    index::{FacetCount, Index},
     pings::Pings,
     query::Query,
     request::{CommaList, SearchRequest},

@@ -1,0 +1,146 @@
+//! Keys, issuers and webhooks. All of it is for admin keys.
+
+use std::sync::Arc;
+
+use serde::Serialize;
+use serde_with::skip_serializing_none;
+use utoipa::ToSchema;
+use utoipa_axum::routes;
+
+use super::Routes;
+use crate::domain::rules::access::{self, KeyRequest, WebhookRequest};
+use crate::domain::{ApiKey, Issuer, KeyId, Name, NamedIssuer, Role, Stored, Time, Webhook};
+use crate::http::{Admin, Call, Input, Reply, Result};
+use crate::wire::Items;
+
+pub fn routes() -> Routes {
+    Routes::new()
+        .routes(routes!(create_key, list_keys))
+        .routes(routes!(revoke_key))
+        .routes(routes!(list_issuers))
+        .routes(routes!(put_issuer, get_issuer, delete_issuer))
+        .routes(routes!(list_webhooks))
+        .routes(routes!(put_webhook, get_webhook, delete_webhook))
+}
+
+#[skip_serializing_none]
+#[derive(Serialize, ToSchema)]
+#[schema(as = Key)]
+struct KeyDoc<'a> {
+    id: KeyId,
+    name: &'a Name,
+    role: Role,
+    created_at: Time,
+    /// Shown once, when the key is made. Only its hash is stored.
+    key: Option<String>,
+}
+
+impl<'a> From<&'a ApiKey> for KeyDoc<'a> {
+    fn from(key: &'a ApiKey) -> Self {
+        Self { id: key.id, name: &key.name, role: key.role, created_at: key.created_at, key: None }
+    }
+}
+
+/// Make a key
+#[utoipa::path(post, path = "/v1/keys", tag = "access", request_body = KeyRequest, responses((status = 201, body = KeyDoc)))]
+async fn create_key(call: Call<Admin>, input: Input<(), KeyRequest>) -> Result {
+    let (key, text) = call.commit(move |draft, _| access::create_key(draft, &input.body)).await?;
+    Ok(Reply::json(&KeyDoc { key: Some(text), ..KeyDoc::from(&key) }).created(None))
+}
+
+/// List the keys
+#[utoipa::path(get, path = "/v1/keys", tag = "access", responses((status = 200, body = inline(Items<KeyDoc>))))]
+async fn list_keys(call: Call<Admin>, _: Input) -> Result {
+    Ok(Reply::json(&call.state().all::<ApiKey>().map(|key| KeyDoc::from(&**key)).collect::<Items<_>>()))
+}
+
+/// Revoke a key
+///
+/// Every node refuses it from then on.
+///
+/// Errors: `not_found`.
+#[utoipa::path(delete, path = "/v1/keys/{id}", tag = "access", responses((status = 200, body = KeyDoc)))]
+async fn revoke_key(call: Call<Admin>, input: Input<KeyId>) -> Result {
+    let key = call.commit(move |draft, _| access::remove::<ApiKey>(draft, &input.path)).await?;
+    Ok(Reply::json(&KeyDoc::from(&*key)))
+}
+
+/// List the issuers
+#[utoipa::path(get, path = "/v1/issuers", tag = "access", responses((status = 200, body = inline(Items<NamedIssuer>))))]
+async fn list_issuers(call: Call<Admin>, _: Input) -> Result {
+    list::<NamedIssuer>(&call)
+}
+
+/// Trust an issuer of ID tokens
+#[utoipa::path(put, path = "/v1/issuers/{name}", tag = "access", request_body = Issuer, responses((status = 200, body = NamedIssuer)))]
+async fn put_issuer(call: Call<Admin>, input: Input<Name, Issuer>) -> Result {
+    input.body.check()?;
+    let issuer = NamedIssuer { name: input.path, settings: input.body };
+    call.commit(move |draft, _| {
+        draft.put(&issuer.name, issuer.clone());
+        Ok(Reply::json(&issuer))
+    })
+    .await
+}
+
+/// Read an issuer
+///
+/// Errors: `not_found`.
+#[utoipa::path(get, path = "/v1/issuers/{name}", tag = "access", responses((status = 200, body = NamedIssuer)))]
+async fn get_issuer(call: Call<Admin>, input: Input<Name>) -> Result {
+    get::<NamedIssuer>(&call, &input.path)
+}
+
+/// Stop trusting an issuer
+///
+/// Errors: `not_found`.
+#[utoipa::path(delete, path = "/v1/issuers/{name}", tag = "access", responses((status = 200, body = NamedIssuer)))]
+async fn delete_issuer(call: Call<Admin>, input: Input<Name>) -> Result {
+    delete::<NamedIssuer>(call, input.path).await
+}
+
+/// List the webhooks
+#[utoipa::path(get, path = "/v1/webhooks", tag = "access", responses((status = 200, body = inline(Items<Webhook>))))]
+async fn list_webhooks(call: Call<Admin>, _: Input) -> Result {
+    list::<Webhook>(&call)
+}
+
+/// Make or change a webhook
+///
+/// One that exists keeps its secret.
+#[utoipa::path(put, path = "/v1/webhooks/{name}", tag = "access", request_body = WebhookRequest, responses((status = 200, body = Webhook)))]
+async fn put_webhook(call: Call<Admin>, input: Input<Name, WebhookRequest>) -> Result {
+    Ok(Reply::json(&call.commit(move |draft, _| access::put_webhook(draft, &input.path, &input.body)).await?))
+}
+
+/// Read a webhook
+///
+/// Errors: `not_found`.
+#[utoipa::path(get, path = "/v1/webhooks/{name}", tag = "access", responses((status = 200, body = Webhook)))]
+async fn get_webhook(call: Call<Admin>, input: Input<Name>) -> Result {
+    get::<Webhook>(&call, &input.path)
+}
+
+/// Delete a webhook
+///
+/// Errors: `not_found`.
+#[utoipa::path(delete, path = "/v1/webhooks/{name}", tag = "access", responses((status = 200, body = Webhook)))]
+async fn delete_webhook(call: Call<Admin>, input: Input<Name>) -> Result {
+    delete::<Webhook>(call, input.path).await
+}
+
+fn list<T: Stored + Serialize + 'static>(call: &Call<Admin>) -> Result {
+    Ok(Reply::json(&call.state().all::<T>().collect::<Items<_>>()))
+}
+
+fn get<T: Stored<Id = Name> + Serialize>(call: &Call<Admin>, name: &Name) -> Result {
+    Ok(Reply::json(call.state().get::<T>(name).ok_or_else(|| access::not_found::<T>(name))?))
+}
+
+async fn delete<T: Stored<Id = Name> + Serialize + Send + Sync + 'static>(
+    call: Call<Admin>,
+    name: Name,
+) -> Result {
+    let record: Arc<T> = call.commit(move |draft, _| access::remove(draft, &name)).await?;
+    Ok(Reply::json(&record))
+}

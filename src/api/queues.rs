@@ -1,0 +1,86 @@
+//! Queues and their rules.
+
+use serde::Serialize;
+use serde_with::skip_serializing_none;
+use utoipa::ToSchema;
+use utoipa_axum::routes;
+
+use super::Routes;
+use crate::domain::rules::access;
+use crate::domain::{Name, Queue, QueueRules};
+use crate::http::{Admin, Call, Input, Reply, Result};
+use crate::view::State;
+use crate::wire::Items;
+
+pub fn routes() -> Routes {
+    Routes::new().routes(routes!(list_queues)).routes(routes!(put_queue, get_queue, delete_queue))
+}
+
+#[skip_serializing_none]
+#[derive(Serialize, ToSchema)]
+#[schema(as = Queue)]
+struct QueueDoc<'a> {
+    name: &'a Name,
+    #[serde(flatten)]
+    rules: &'a QueueRules,
+    /// Players.
+    waiting: usize,
+    /// Over the latest matched tickets of the last 10 minutes. Absent if there were none.
+    median_wait_secs: Option<f64>,
+}
+
+impl<'a> QueueDoc<'a> {
+    fn new(state: &State, queue: &'a Queue) -> Self {
+        let Queue { name, rules } = queue;
+        Self {
+            name,
+            rules,
+            waiting: state.queues.waiting_players(name),
+            median_wait_secs: state.queues.median_wait_secs(name),
+        }
+    }
+}
+
+/// List the queues
+#[utoipa::path(get, path = "/v1/queues", tag = "matchmaking", responses((status = 200, body = inline(Items<QueueDoc>))))]
+async fn list_queues(call: Call, _: Input) -> Result {
+    let state = call.state();
+    Ok(Reply::json(&state.all::<Queue>().map(|queue| QueueDoc::new(&state, queue)).collect::<Items<_>>()))
+}
+
+/// Read a queue
+///
+/// Errors: `not_found`.
+#[utoipa::path(get, path = "/v1/queues/{name}", tag = "matchmaking", responses((status = 200, body = QueueDoc)))]
+async fn get_queue(call: Call, input: Input<Name>) -> Result {
+    let state = call.state();
+    let queue = state.get::<Queue>(&input.path).ok_or_else(|| access::not_found::<Queue>(&input.path))?;
+    Ok(Reply::json(&QueueDoc::new(&state, queue)))
+}
+
+/// Make or change a queue
+///
+/// For an admin key. Each waiting ticket is matched under the new rules, or ended with a reason.
+#[utoipa::path(put, path = "/v1/queues/{name}", tag = "matchmaking", request_body = QueueRules, responses((status = 200, body = QueueDoc)))]
+async fn put_queue(call: Call<Admin>, input: Input<Name, QueueRules>) -> Result {
+    input.body.check()?;
+    let queue = Queue { name: input.path, rules: input.body };
+    let reply = Reply::json(&QueueDoc::new(&call.state(), &queue));
+    call.commit(move |draft, _| {
+        draft.put(&queue.name, queue.clone());
+        Ok(reply.clone())
+    })
+    .await
+}
+
+/// Delete a queue
+///
+/// For an admin key. Its waiting tickets are cancelled.
+///
+/// Errors: `not_found`.
+#[utoipa::path(delete, path = "/v1/queues/{name}", tag = "matchmaking", responses((status = 200, body = QueueDoc)))]
+async fn delete_queue(call: Call<Admin>, input: Input<Name>) -> Result {
+    let view = &call.app.node.view;
+    let queue = call.commit(move |draft, _| access::remove::<Queue>(draft, &input.path)).await?;
+    Ok(Reply::json(&QueueDoc::new(&view.read(), &queue)))
+}

@@ -1,0 +1,151 @@
+//! The host registering, reserving and removing players.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use utoipa::{IntoParams, ToSchema};
+use utoipa_axum::routes;
+
+use super::Routes;
+use super::openapi::Idempotent;
+use crate::domain::rules::leases;
+use crate::domain::rules::roster::{self, NamedPlayer, Roster, SeatPatch};
+use crate::domain::{Caller, Draft, PlayerId, SessionId};
+use crate::http::{Call, Input, Nothing, PlayerRef, Reply, Result, Shown};
+use crate::wire::{SeatDoc, SessionDoc, lenient};
+
+pub fn routes() -> Routes {
+    Routes::new()
+        .routes(routes!(register_players, replace_players))
+        .routes(routes!(unregister_player, update_player))
+        .routes(routes!(reserve_seats))
+}
+
+#[serde_with::skip_serializing_none]
+#[derive(Serialize, ToSchema)]
+struct RosterReply<'a> {
+    #[schema(required = true, value_type = SessionDoc)]
+    session: Option<()>,
+    /// The seats just named.
+    players: Vec<SeatDoc<'a>>,
+}
+
+struct Named(Shown, Vec<PlayerId>);
+
+impl Named {
+    fn of(draft: &mut Draft, caller: &Caller, id: SessionId, players: Vec<PlayerId>) -> Result<Self> {
+        leases::note_write(draft, caller, id)?;
+        Ok(Self(Shown::of(draft, caller, id)?, players))
+    }
+}
+
+impl From<Named> for Reply {
+    fn from(Named(shown, players): Named) -> Self {
+        let players =
+            players.iter().filter_map(|player| shown.session.seat(player)).map(SeatDoc::from).collect();
+        shown.beside(&RosterReply { session: None, players })
+    }
+}
+
+/// One player, or a list of them.
+#[derive(ToSchema)]
+#[serde(untagged)]
+enum RegisterRequest {
+    One(NamedPlayer),
+    Many(Roster),
+}
+
+impl RegisterRequest {
+    /// Chosen by hand, since serde would say only that neither form fits, and not which field is wrong.
+    fn read(body: Value) -> Result<Self> {
+        if body.get("players").is_some() {
+            lenient::from_json(body).map(Self::Many)
+        } else {
+            lenient::from_json(body).map(Self::One)
+        }
+    }
+}
+
+/// Register players
+///
+/// The host saw these players connect. All are registered or none, in any state of the session.
+///
+/// Errors: `session_not_found`, `invalid_seat_token`, `session_full`, `limit_reached`.
+#[utoipa::path(post, path = "/v1/sessions/{id}/players", tag = "seats", params(Idempotent), request_body = RegisterRequest,
+    responses((status = 200, body = RosterReply)))]
+async fn register_players(call: Call, mut input: Input<SessionId, Value>) -> Result {
+    let request = RegisterRequest::read(input.body.take())?;
+    call.write(input, move |draft, caller, &Input { path: id, .. }| {
+        let players = match &request {
+            RegisterRequest::One(named) => vec![roster::register(draft, caller, id, named)?],
+            RegisterRequest::Many(list) => roster::register_all(draft, caller, id, list)?,
+        };
+        Named::of(draft, caller, id, players)
+    })
+    .await
+}
+
+/// Set the registered players
+///
+/// Makes the registered set exactly this, leaving leased seats and the host's own alone. It repairs drift.
+///
+/// Errors: `session_not_found`, `invalid_seat_token`, `session_full`, `limit_reached`.
+#[utoipa::path(put, path = "/v1/sessions/{id}/players", tag = "seats", params(Idempotent), request_body = Roster,
+    responses((status = 200, body = RosterReply)))]
+async fn replace_players(call: Call, input: Input<SessionId, Roster>) -> Result {
+    call.write(input, |draft, caller, input| {
+        let players = roster::replace(draft, caller, input.path, &input.body)?;
+        Named::of(draft, caller, input.path, players)
+    })
+    .await
+}
+
+/// Reserve seats
+///
+/// For a trusted host, such as a studio's own matchmaker. All are reserved or none.
+///
+/// Errors: `session_not_found`, `invalid_seat_token`, `session_full`, `limit_reached`.
+#[utoipa::path(post, path = "/v1/sessions/{id}/reservations", tag = "seats", params(Idempotent), request_body = Roster,
+    responses((status = 200, body = RosterReply)))]
+async fn reserve_seats(call: Call, input: Input<SessionId, Roster>) -> Result {
+    call.write(input, |draft, caller, input| {
+        let players = roster::reserve(draft, caller, input.path, &input.body)?;
+        Named::of(draft, caller, input.path, players)
+    })
+    .await
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct Hold {
+    /// Keep a verified seat `reserved`, with its token, for this long: for a map change or a reconnect.
+    #[param(maximum = 86400)]
+    hold_secs: Option<u32>,
+}
+
+/// Unregister a player
+///
+/// For the host. Nobody there, or the host's own seat, is no change.
+///
+/// Errors: `session_not_found`.
+#[utoipa::path(delete, path = "/v1/sessions/{id}/players/{player_id}", tag = "seats", params(Hold, Idempotent),
+    responses((status = 200, body = SessionDoc, headers(("ETag" = String)))))]
+async fn unregister_player(call: Call, input: Input<(SessionId, PlayerRef), Nothing, Hold>) -> Result {
+    call.change(input, |draft, caller, Input { path: (id, player), query, .. }| {
+        roster::unregister(draft, caller, *id, player.resolve(caller)?, query.hold_secs)
+    })
+    .await
+}
+
+/// Change a seat
+///
+/// For the host or that player: ready flags and loadouts. Only the host sets `team`.
+///
+/// Errors: `session_not_found`, `not_a_member`.
+#[utoipa::path(patch, path = "/v1/sessions/{id}/players/{player_id}", tag = "seats", params(Idempotent), request_body = SeatPatch,
+    responses((status = 200, body = SessionDoc, headers(("ETag" = String)))))]
+async fn update_player(call: Call, input: Input<(SessionId, PlayerRef), SeatPatch>) -> Result {
+    call.change(input, |draft, caller, Input { path: (id, player), body, .. }| {
+        roster::update(draft, caller, *id, player.resolve(caller)?, body)
+    })
+    .await
+}

@@ -1,0 +1,91 @@
+//! Searching for sessions.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+use serde_with::skip_serializing_none;
+use utoipa::ToSchema;
+use utoipa_axum::routes;
+
+use super::Routes;
+use super::openapi::Conditional;
+use crate::domain::{Caller, Player, Session, SessionId};
+use crate::http::{Anyone, Call, Input, Nothing, Reply, Result};
+use crate::search::{FacetCount, Query, Reason, SearchRequest};
+use crate::view::State;
+use crate::wire::{self, SessionDoc};
+
+pub fn routes() -> Routes {
+    Routes::new().routes(routes!(list_sessions)).routes(routes!(search_sessions))
+}
+
+#[skip_serializing_none]
+#[derive(Serialize, ToSchema)]
+struct SearchReply {
+    /// Listings.
+    #[schema(required = true, value_type = Vec<SessionDoc>)]
+    items: Option<()>,
+    /// Exact, over all pages.
+    total: usize,
+    /// Absent on the last page.
+    next_cursor: Option<String>,
+    /// For each field asked for, its 50 most common values.
+    facets: Option<BTreeMap<String, Vec<FacetCount>>>,
+    explanation: Option<ListingExplanation>,
+}
+
+/// Why the session named by `explain` is or is not among the results.
+#[derive(Serialize, ToSchema)]
+struct ListingExplanation {
+    listed: bool,
+    reasons: Vec<Reason>,
+}
+
+/// Search
+///
+/// An unchanged page costs a 304. With `--public-search` this needs no credential.
+///
+/// Errors: `invalid_filter`, `invalid_cursor`, `limit_reached`.
+#[utoipa::path(get, path = "/v1/sessions", tag = "search", params(Conditional), security((), ("bearer" = [])),
+    responses((status = 200, body = SearchReply)))]
+async fn list_sessions(call: Call<Anyone>, input: Input<(), Nothing, SearchRequest>) -> Result {
+    Ok(input.conditional(wire::rendered(search(&call, &input.query)?)))
+}
+
+/// Search, with a JSON body
+///
+/// Errors: `invalid_filter`, `invalid_cursor`, `limit_reached`.
+#[utoipa::path(post, path = "/v1/sessions/search", tag = "search", request_body = Option<SearchRequest>, security((), ("bearer" = [])),
+    responses((status = 200, body = SearchReply)))]
+async fn search_sessions(call: Call<Anyone>, input: Input<(), SearchRequest>) -> Result {
+    Ok(Reply::raw(search(&call, &input.body)?))
+}
+
+fn search(call: &Call<Anyone>, request: &SearchRequest) -> Result<Vec<u8>> {
+    if !call.app.node.config.public_search {
+        call.require_credential()?;
+    }
+    let own = own_sessions(&call.state(), &call.caller);
+    let query = Query::new(request, &call.caller, own)?;
+    let state = call.state();
+    let page = state.index.search(&query)?;
+    let reasons =
+        request.explain.map(|id| query.reasons(state.get::<Session>(&id).map(|session| &**session)));
+    drop(state);
+
+    let explanation = reasons.map(|reasons| ListingExplanation { listed: reasons.is_empty(), reasons });
+    let rest = SearchReply {
+        items: None,
+        total: page.total,
+        next_cursor: page.next_cursor,
+        facets: page.facets,
+        explanation,
+    };
+    Ok(wire::embed_items(page.items.iter().map(|session| &*wire::listing(session).json), &rest))
+}
+
+/// The sessions that a calling player hosts or has a seat in.
+pub(super) fn own_sessions(state: &State, caller: &Caller) -> Vec<SessionId> {
+    let player = caller.player_id().and_then(|id| state.get::<Player>(id));
+    player.map(|player| player.own_sessions().collect()).unwrap_or_default()
+}

@@ -1,0 +1,191 @@
+//! A session's lifecycle.
+
+use serde::Serialize;
+use serde_with::skip_serializing_none;
+use utoipa::ToSchema;
+use utoipa_axum::routes;
+
+use super::Routes;
+use super::openapi::{Conditional, Guarded, Idempotent};
+use crate::auth::Signer;
+use crate::domain::rules::parties::Moving;
+use crate::domain::rules::{create, leases, lifecycle};
+use crate::domain::{
+    AddressRequest, Code, CreateRequest, Key, Refusal, Session, SessionId, SettingsPatch, Tombstone,
+    session_not_found,
+};
+use crate::http::{Call, Destroyed, Input, Nothing, Reply, Result, Shown, Wait};
+use crate::view::State;
+use crate::wire::{self, SessionDoc};
+
+pub fn routes() -> Routes {
+    Routes::new()
+        .routes(routes!(create_session))
+        .routes(routes!(get_session, update_session, destroy_session))
+        .routes(routes!(start_session))
+        .routes(routes!(end_session))
+        .routes(routes!(heartbeat_session))
+        .routes(routes!(get_address))
+}
+
+/// Create a session
+///
+/// A player who hosts one that is not `dedicated` is `registered` in it from the start.
+///
+/// Errors: `already_in_session`, `limit_reached`, `session_full`.
+#[utoipa::path(post, path = "/v1/sessions", tag = "sessions", params(Idempotent), request_body = CreateRequest,
+    responses((status = 201, body = SessionDoc, headers(("ETag" = String), ("Location" = String)))))]
+async fn create_session(call: Call, input: Input<(), CreateRequest>) -> Result {
+    let moving = Moving::new(input.body.leave_current, input.body.with_party);
+    let patch = vouch(&call, input.body.clone().into());
+    let per_network = call.app.node.config.sessions_per_address;
+    call.write(input, move |draft, caller, _| {
+        let id = create::create(draft, caller, patch.as_ref().map_err(Clone::clone)?, moving, per_network)?;
+        Ok(Reply::from(Shown::of(draft, caller, id)?).created(format!("/v1/sessions/{id}")))
+    })
+    .await
+}
+
+/// Read a session
+///
+/// Its host and members get the member view, and anyone else the listing.
+///
+/// Errors: `session_not_found`.
+#[utoipa::path(get, path = "/v1/sessions/{id}", tag = "sessions", params(Wait, Conditional),
+    responses((status = 200, body = SessionDoc)))]
+async fn get_session(call: Call, input: Input<SessionId, Nothing, Wait>) -> Result {
+    let id = input.path;
+    let read = |state: &State| {
+        let seen = state
+            .get::<Session>(&id)
+            .and_then(|session| Some(wire::session(session, session.sight(&call.caller)?)));
+        seen.ok_or_else(|| session_not_found(id, None))
+    };
+    match call.poll(&input, input.query.wait, read, |_| vec![Key::Session(id)]).await {
+        Err(refusal) if refusal.code == Code::SessionNotFound => {
+            Err(session_not_found(id, Box::pin(call.app.node.store.get::<Tombstone>(&id)).await?.as_deref()))
+        }
+        reply => reply,
+    }
+}
+
+/// Change a session's settings
+///
+/// For the host. Attribute maps are merged key by key, and seats move between public and private slots to fit.
+///
+/// Errors: `session_not_found`, `slots_in_use`, `limit_reached`.
+#[utoipa::path(patch, path = "/v1/sessions/{id}", tag = "sessions", params(Idempotent, Guarded), request_body = SettingsPatch,
+    responses((status = 200, body = SessionDoc, headers(("ETag" = String)))))]
+async fn update_session(call: Call, input: Input<SessionId, SettingsPatch>) -> Result {
+    let patch = vouch(&call, input.body.clone());
+    call.change(input, move |draft, caller, input| {
+        input.check_if_match(draft, caller)?;
+        lifecycle::update(draft, caller, input.path, patch.as_ref().map_err(Clone::clone)?)
+    })
+    .await
+}
+
+/// Destroy a session
+///
+/// For the host. It frees every seat.
+///
+/// Errors: `session_not_found`.
+#[utoipa::path(delete, path = "/v1/sessions/{id}", tag = "sessions", params(Idempotent, Guarded),
+    responses((status = 200, body = Destroyed)))]
+async fn destroy_session(call: Call, input: Input<SessionId>) -> Result {
+    call.write(input, |draft, caller, input| {
+        input.check_if_match(draft, caller)?;
+        lifecycle::destroy(draft, caller, input.path)?;
+        Ok(Destroyed::reply(input.path))
+    })
+    .await
+}
+
+/// Start the match
+///
+/// For the host. Starting one that is in progress changes nothing.
+///
+/// Errors: `session_not_found`.
+#[utoipa::path(post, path = "/v1/sessions/{id}/start", tag = "sessions", params(Idempotent),
+    responses((status = 200, body = SessionDoc, headers(("ETag" = String)))))]
+async fn start_session(call: Call, input: Input<SessionId>) -> Result {
+    call.change(input, |draft, caller, input| lifecycle::start(draft, caller, input.path)).await
+}
+
+/// End the match
+///
+/// For the host. The session keeps its players, and can start again.
+///
+/// Errors: `session_not_found`, `invalid_state`.
+#[utoipa::path(post, path = "/v1/sessions/{id}/end", tag = "sessions", params(Idempotent),
+    responses((status = 200, body = SessionDoc, headers(("ETag" = String)))))]
+async fn end_session(call: Call, input: Input<SessionId>) -> Result {
+    call.change(input, |draft, caller, input| lifecycle::end(draft, caller, input.path)).await
+}
+
+#[skip_serializing_none]
+#[derive(Serialize, ToSchema)]
+struct Heartbeat {
+    /// Seconds left of the caller's lease. Absent for a `registered` player, who has none.
+    expires_in: Option<u32>,
+    /// The session's, to tell whether it has changed.
+    version: u64,
+}
+
+/// Renew a lease
+///
+/// Renews the host's lease, or a member's if it can be renewed. A backend key renews the host's.
+///
+/// Errors: `session_not_found`, `not_a_member`.
+#[utoipa::path(post, path = "/v1/sessions/{id}/heartbeat", tag = "sessions", responses((status = 200, body = Heartbeat)))]
+async fn heartbeat_session(call: Call, Input { path: id, .. }: Input<SessionId>) -> Result {
+    let heartbeat = call.commit(move |draft, caller| {
+        Ok(Heartbeat {
+            expires_in: leases::heartbeat(draft, caller, id)?,
+            version: draft.session(id)?.version,
+        })
+    });
+    Ok(Reply::json(&heartbeat.await?))
+}
+
+#[derive(Serialize, ToSchema)]
+struct OwnAddress {
+    #[schema(example = "203.0.113.7")]
+    ip: String,
+    /// Send it as `address.proof` within 10 minutes.
+    proof: String,
+}
+
+/// Learn your address
+///
+/// For a host that calls over IPv6 but plays on IPv4: call this over IPv4, and declare the `proof`.
+#[utoipa::path(get, path = "/v1/address", tag = "sessions", responses((status = 200, body = OwnAddress)))]
+async fn get_address(call: Call, _: Input) -> Result {
+    let proof = Signer::of(&call.state())?.proof(&call.caller, call.app.node.now());
+    Ok(Reply::json(&OwnAddress { ip: call.caller.ip.to_string(), proof }))
+}
+
+/// Marks an address that the node can vouch for, which a rule can't know by itself.
+/// A refusal is for the rule to pass on, since a retry must get its first reply though the proof has expired.
+pub(super) fn vouch<A>(call: &Call<A>, mut patch: SettingsPatch) -> Result<SettingsPatch> {
+    let Some(Some(address)) = &mut patch.address else { return Ok(patch) };
+    address.vouched = call.app.node.config.trust_player_addresses;
+    if let AddressRequest { proof: Some(proof), host: None, uri: None, port, .. } = address {
+        let ip = Signer::of(&call.state())?
+            .read_proof(proof, &call.caller, call.app.node.now())
+            .ok_or_else(bad_proof)?;
+        *address = AddressRequest {
+            port: *port,
+            host: Some(ip.to_string()),
+            vouched: true,
+            ..AddressRequest::default()
+        };
+    }
+    Ok(patch)
+}
+
+fn bad_proof() -> Refusal {
+    Code::Forbidden
+        .because("address.proof has expired or is not yours; get another from GET /v1/address")
+        .field("address.proof")
+}

@@ -1,0 +1,79 @@
+//! What Muster signs: players' tokens and address proofs.
+//!
+//! Each is `<kind and version>.<claims>.<HMAC-SHA256>`. Only Muster reads them, and it reads one on every
+//! poll, so they have none of a JWT's header or choice of algorithm.
+
+use std::net::IpAddr;
+
+use aws_lc_rs::hmac;
+use base64::prelude::{BASE64_URL_SAFE_NO_PAD as BASE64, Engine};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use smol_str::SmolStr;
+
+use crate::domain::{Caller, Code, PlayerId, Profile, Refusal, Secret, Time};
+use crate::store;
+use crate::view::State;
+
+const TOKEN: &str = "mt1";
+const PROOF: &str = "mp1";
+const PROOF_SECS: u32 = 600;
+
+/// When it expires, the player's id, their display name, and whether they are a guest.
+type TokenClaims = (i64, PlayerId, Option<SmolStr>, bool);
+/// When it expires, the address, and the caller whom it is good for.
+type ProofClaims = (i64, IpAddr, Option<String>);
+
+pub struct Signer(hmac::Key);
+
+impl Signer {
+    pub fn of(state: &State) -> Result<Self, Refusal> {
+        let secret = state.get::<Secret>(&Secret::NAME).ok_or_else(store::unavailable)?;
+        Ok(Self(hmac::Key::new(hmac::HMAC_SHA256, secret.text.as_bytes())))
+    }
+
+    pub fn token(&self, profile: &Profile, expires_at: Time) -> String {
+        let claims: TokenClaims =
+            (expires_at.millis(), profile.player_id.clone(), profile.display_name.clone(), profile.guest);
+        self.sign(TOKEN, &claims)
+    }
+
+    /// `None` if this is not a token that Muster signed.
+    pub fn read_token(&self, text: &str, now: Time) -> Option<Result<Profile, Refusal>> {
+        let (expires_ms, player_id, display_name, guest): TokenClaims = self.verify(TOKEN, text)?;
+        Some(if now.millis() < expires_ms {
+            Ok(Profile { player_id, display_name, guest })
+        } else {
+            Err(Code::TokenExpired
+                .because(format!("the token expired at {}; sign in again", Time::from_millis(expires_ms))))
+        })
+    }
+
+    pub fn proof(&self, caller: &Caller, now: Time) -> String {
+        let claims: ProofClaims = (now.plus_secs(PROOF_SECS).millis(), caller.ip, caller.canonical());
+        self.sign(PROOF, &claims)
+    }
+
+    /// The address that `caller` was seen at.
+    pub fn read_proof(&self, text: &str, caller: &Caller, now: Time) -> Option<IpAddr> {
+        let (expires_ms, ip, owner): ProofClaims = self.verify(PROOF, text)?;
+        (now.millis() < expires_ms && owner == caller.canonical()).then_some(ip)
+    }
+
+    /// A hash of `text` that can't be used to guess at it.
+    pub fn fingerprint(&self, text: &str) -> String {
+        BASE64.encode(hmac::sign(&self.0, format!("request.{text}").as_bytes()))
+    }
+
+    fn sign(&self, kind: &str, claims: &impl Serialize) -> String {
+        let signed = format!("{kind}.{}", BASE64.encode(serde_json::to_vec(claims).unwrap_or_default()));
+        format!("{signed}.{}", BASE64.encode(hmac::sign(&self.0, signed.as_bytes())))
+    }
+
+    fn verify<T: DeserializeOwned>(&self, kind: &str, text: &str) -> Option<T> {
+        let (signed, tag) = text.rsplit_once('.')?;
+        let claims = signed.strip_prefix(kind)?.strip_prefix('.')?;
+        hmac::verify(&self.0, signed.as_bytes(), &BASE64.decode(tag).ok()?).ok()?;
+        serde_json::from_slice(&BASE64.decode(claims).ok()?).ok()
+    }
+}

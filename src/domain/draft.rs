@@ -1,0 +1,278 @@
+//! What rules work on: the stored records, with the changes of one batch laid over them.
+
+use std::sync::Arc;
+
+use base64::prelude::{BASE64_URL_SAFE_NO_PAD as BASE64, Engine};
+use chrono::{DateTime, Utc};
+use foldhash::{HashMap, HashSet};
+use rand::RngExt;
+use rand::rngs::StdRng;
+use smol_str::SmolStr;
+use uuid::Uuid;
+
+use super::{
+    Caller, Code, Event, EventType, Key, Lease, Memo, Player, PlayerId, Record, Records, Refusal, Session,
+    SessionId, Stored, Time, Tombstone, Who, session_not_found,
+};
+
+/// What a batch of rules has done. It is stored whole or not at all.
+#[derive(Clone, Debug, Default)]
+pub struct Changes {
+    /// `None` deletes the record.
+    pub records: HashMap<Key, Option<Record>>,
+    /// How many milliseconds each lease has from the commit. `None` ends it.
+    pub leases: HashMap<Lease, Option<i64>>,
+    pub events: Vec<Event>,
+    /// Leases that the rules took to have run out, which the commit must confirm.
+    pub lapsed: Vec<Lease>,
+}
+
+/// What the committer has learnt from Postgres for one batch.
+#[derive(Debug, Default)]
+pub struct Fetched {
+    pub cold: HashMap<Key, Option<Record>>,
+    /// Leases that turned out not to have run out.
+    pub running: HashSet<Lease>,
+}
+
+/// The two clocks, read once for a batch.
+#[derive(Clone, Copy, Debug)]
+pub struct Moment {
+    pub wall: DateTime<Utc>,
+    pub service_ms: i64,
+}
+
+/// A draft whose rules have all run.
+pub struct Outcome {
+    pub changes: Changes,
+    /// The batch stands only if none of these has changed meanwhile. It includes all that was written.
+    pub reads: HashSet<Key>,
+    /// Cold records that a rule asked for in vain. If there are any, fetch them and run the batch again.
+    pub missing: HashSet<Key>,
+}
+
+pub struct Draft<'a> {
+    stored: &'a Records,
+    fetched: &'a Fetched,
+    moment: Moment,
+    rng: &'a mut StdRng,
+    /// The rules that have succeeded so far.
+    batch: Outcome,
+    /// The rule that is running.
+    step: Changes,
+    actor: Option<SmolStr>,
+}
+
+impl<'a> Draft<'a> {
+    pub fn new(stored: &'a Records, fetched: &'a Fetched, moment: Moment, rng: &'a mut StdRng) -> Self {
+        let batch =
+            Outcome { changes: Changes::default(), reads: HashSet::default(), missing: HashSet::default() };
+        Self { stored, fetched, moment, rng, batch, step: Changes::default(), actor: None }
+    }
+
+    /// Runs one rule on top of those before it. A refused rule leaves no trace.
+    pub fn run<T>(&mut self, rule: impl FnOnce(&mut Self) -> Result<T, Refusal>) -> Result<T, Refusal> {
+        (self.step, self.actor) = Default::default();
+        let result = rule(self).inspect_err(|_| self.step = Changes::default())?;
+        let (batch, step) = (&mut self.batch.changes, std::mem::take(&mut self.step));
+        batch.records.extend(step.records);
+        batch.leases.extend(step.leases);
+        batch.events.extend(step.events);
+        batch.lapsed.extend(step.lapsed);
+        Ok(result)
+    }
+
+    /// Runs part of a rule, and undoes that part if it is refused.
+    pub fn attempt<T>(&mut self, part: impl FnOnce(&mut Self) -> Result<T, Refusal>) -> Result<T, Refusal> {
+        let before = self.step.clone();
+        part(self).inspect_err(|_| self.step = before)
+    }
+
+    /// Runs part of a rule only for what it returns, and undoes it.
+    pub fn imagine<T>(&mut self, part: impl FnOnce(&mut Self) -> T) -> T {
+        let before = self.step.clone();
+        let result = part(self);
+        self.step = before;
+        result
+    }
+
+    pub fn finish(self) -> Outcome {
+        self.batch
+    }
+
+    /// Names the caller in this rule's events.
+    pub fn act_as(&mut self, caller: &Caller) {
+        self.actor = match &caller.who {
+            Who::Player(profile) => Some(profile.player_id.as_str().into()),
+            Who::Key { name, .. } => Some(name.as_str().into()),
+            Who::Nobody => None,
+        };
+    }
+
+    pub fn get<T: Stored>(&mut self, id: &T::Id) -> Option<Arc<T>> {
+        let key = T::key(id);
+        if let Some(changed) = self.step.records.get(&key).or_else(|| self.batch.changes.records.get(&key)) {
+            return changed.as_ref().and_then(T::from_record).cloned();
+        }
+        let record = if key.is_live() {
+            self.stored.find(&key)
+        } else if let Some(record) = self.fetched.cold.get(&key) {
+            record.as_ref()
+        } else {
+            self.batch.missing.insert(key.clone());
+            None
+        };
+        self.batch.reads.insert(key);
+        record.and_then(T::from_record).cloned()
+    }
+
+    pub fn put<T: Stored>(&mut self, id: &T::Id, record: T) {
+        self.write(T::key(id), Some(record.into_record()));
+    }
+
+    pub fn delete<T: Stored>(&mut self, id: &T::Id) {
+        self.write(T::key(id), None);
+    }
+
+    fn write(&mut self, key: Key, record: Option<Record>) {
+        self.batch.reads.insert(key.clone());
+        self.step.records.insert(key, record);
+    }
+
+    pub fn session(&mut self, id: SessionId) -> Result<Arc<Session>, Refusal> {
+        self.get(&id).ok_or_else(|| session_not_found(id, self.get::<Tombstone>(&id).as_deref()))
+    }
+
+    /// The session, to be changed. However much one rule changes, the version rises by one.
+    pub fn edit(&mut self, id: SessionId) -> Result<&mut Session, Refusal> {
+        let key = Key::Session(id);
+        if !self.step.records.contains_key(&key) {
+            let mut session = Session::clone(&*self.session(id)?);
+            session.version += 1;
+            session.updated_at = self.now().max(session.updated_at);
+            self.put(&id, session);
+        }
+        let Some(Some(Record::Session(session))) = self.step.records.get_mut(&key) else {
+            return Err(session_not_found(id, None));
+        };
+        let session = Arc::make_mut(session);
+        session.memo = Memo::default();
+        Ok(session)
+    }
+
+    /// The session, if `caller` may do what its host may.
+    pub fn hosted_by(&mut self, caller: &Caller, id: SessionId) -> Result<Arc<Session>, Refusal> {
+        let session = self.seen_by(caller, id)?;
+        if !caller.acts_for(&session.host) {
+            return Err(
+                Code::Forbidden.because("only the session's host, or a backend or admin key, may do this")
+            );
+        }
+        Ok(session)
+    }
+
+    /// The session, unless it is a `lan` session of another network.
+    pub fn seen_by(&mut self, caller: &Caller, id: SessionId) -> Result<Arc<Session>, Refusal> {
+        let session = self.session(id)?;
+        if session.settings.lan && session.sight(caller).is_none() {
+            return Err(session_not_found(id, None));
+        }
+        Ok(session)
+    }
+
+    pub fn player(&mut self, id: &PlayerId) -> Arc<Player> {
+        self.get(id).unwrap_or_default()
+    }
+
+    /// Changes a player's record, stamping it if their list changed, and deleting it once it is empty.
+    pub fn edit_player(&mut self, id: &PlayerId, change: impl FnOnce(&mut Player)) {
+        let before = self.player(id);
+        let mut after = Player::clone(&before);
+        change(&mut after);
+        if after == *before {
+            return;
+        }
+        if !after.has_same_list(&before) {
+            after.updated_at = self.now().max(before.updated_at);
+        }
+        if after.has_empty_list() && after.hosts.is_empty() && after.unknown.is_empty() {
+            self.delete::<Player>(id);
+        } else {
+            self.put(id, after);
+        }
+    }
+
+    /// Starts or renews a lease, and returns about when it will end on the service clock.
+    pub fn lease(&mut self, lease: Lease, secs: impl Into<i64>) -> i64 {
+        let ms = secs.into() * 1_000;
+        self.step.leases.insert(lease, Some(ms));
+        self.moment.service_ms + ms
+    }
+
+    pub fn release(&mut self, lease: Lease) {
+        self.step.leases.insert(lease, None);
+    }
+
+    /// Whether a lease that was seen to run out has not been renewed since.
+    pub fn has_lapsed(&mut self, lease: &Lease) -> bool {
+        let touched = self.step.leases.contains_key(lease) || self.batch.changes.leases.contains_key(lease);
+        if touched || self.fetched.running.contains(lease) {
+            return false;
+        }
+        self.step.lapsed.push(lease.clone());
+        true
+    }
+
+    /// Whole seconds until the service clock reads `due_ms`.
+    pub fn secs_until(&self, due_ms: i64) -> u32 {
+        u32::try_from((due_ms - self.moment.service_ms + 500) / 1_000).unwrap_or(0)
+    }
+
+    /// Records an event, for the rule to fill in.
+    pub fn event(&mut self, kind: EventType) -> &mut Event {
+        let (at, actor) = (self.now(), self.actor.clone());
+        self.step.events.push_mut(Event {
+            kind,
+            at,
+            actor,
+            session_id: None,
+            ticket_id: None,
+            match_id: None,
+            version: None,
+            player_id: None,
+            reason: None,
+            message: None,
+        })
+    }
+
+    /// Records an event about a session, at the version that it has now.
+    pub fn emit(&mut self, id: SessionId, kind: EventType) -> &mut Event {
+        let session = self.get::<Session>(&id);
+        let event = self.event(kind);
+        event.session_id = Some(id);
+        event.version = session.as_ref().map(|session| session.version);
+        event.match_id = session.and_then(|session| Some(session.game.as_ref()?.id));
+        event
+    }
+
+    pub fn now(&self) -> Time {
+        self.moment.wall.into()
+    }
+
+    pub fn rng(&mut self) -> &mut StdRng {
+        self.rng
+    }
+
+    /// A version 7 UUID. It carries the fraction of the millisecond, so that ids order what times tie on.
+    pub fn new_id(&mut self) -> Uuid {
+        let mut tail: [u8; 10] = self.rng.random();
+        let fraction = u64::from(self.moment.wall.timestamp_subsec_nanos() % 1_000_000) * 4_096 / 1_000_000;
+        tail[..2].copy_from_slice(&(fraction as u16).to_be_bytes());
+        uuid::Builder::from_unix_timestamp_millis(self.now().millis() as u64, &tail).into_uuid()
+    }
+
+    /// `BYTES` random bytes as URL-safe text.
+    pub fn new_token<const BYTES: usize>(&mut self) -> String {
+        BASE64.encode(self.rng.random::<[u8; BYTES]>())
+    }
+}

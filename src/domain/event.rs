@@ -1,0 +1,85 @@
+//! What happened, as history and webhooks tell it.
+
+use serde::Serialize;
+use serde_with::skip_serializing_none;
+use smol_str::SmolStr;
+use utoipa::ToSchema;
+
+use super::{Fate, MatchId, PlayerId, SessionId, TicketId, Time};
+
+macro_rules! event_types {
+    ($($kind:ident = $name:literal,)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, ToSchema)]
+        pub enum EventType { $(#[serde(rename = $name)] $kind,)* }
+
+        impl EventType {
+            pub const NAMES: &[&str] = &[$($name),*];
+
+            pub fn name(self) -> &'static str {
+                Self::NAMES[self as usize]
+            }
+        }
+    };
+}
+
+event_types! {
+    SessionCreated = "session.created",
+    SessionUpdated = "session.updated",
+    SessionStarted = "session.started",
+    SessionEnded = "session.ended",
+    SessionStale = "session.stale",
+    SessionRevived = "session.revived",
+    SessionHostChanged = "session.host_changed",
+    SessionDestroyed = "session.destroyed",
+    PlayerReserved = "player.reserved",
+    PlayerJoined = "player.joined",
+    PlayerRegistered = "player.registered",
+    PlayerUpdated = "player.updated",
+    PlayerInvited = "player.invited",
+    PlayerLeft = "player.left",
+    TicketCreated = "ticket.created",
+    TicketMatched = "ticket.matched",
+    TicketCancelled = "ticket.cancelled",
+    TicketExpired = "ticket.expired",
+    MatchResult = "match.result",
+}
+
+/// Why a player lost their seat.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Departure {
+    Left,
+    Unregistered,
+    Kicked,
+    Expired,
+    Moved,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(untagged)]
+pub enum Cause {
+    Session(Fate),
+    Player(Departure),
+    Ticket(SmolStr),
+}
+
+#[skip_serializing_none]
+#[derive(Clone, Debug, PartialEq, Serialize, ToSchema)]
+pub struct Event {
+    #[serde(rename = "type")]
+    pub kind: EventType,
+    pub at: Time,
+    pub session_id: Option<SessionId>,
+    pub ticket_id: Option<TicketId>,
+    pub match_id: Option<MatchId>,
+    /// The session's version after the change.
+    pub version: Option<u64>,
+    /// The id of the player, or the name of the key, whose call did it. Absent when Muster itself did.
+    #[schema(value_type = Option<String>)]
+    pub actor: Option<SmolStr>,
+    pub player_id: Option<PlayerId>,
+    #[schema(value_type = Option<String>)]
+    pub reason: Option<Cause>,
+    /// The host's words to a player whom they kicked.
+    pub message: Option<String>,
+}

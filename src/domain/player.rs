@@ -1,0 +1,85 @@
+//! What a player has: the source of their list, and the guard of their limits.
+
+use serde::{Deserialize, Serialize};
+use serde_with::skip_serializing_none;
+use utoipa::ToSchema;
+
+use super::{Name, PlayerId, SessionId, TicketId, Time, Unknown};
+
+/// Stored only while it holds something.
+#[skip_serializing_none]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Player {
+    /// Their verified seats.
+    pub seats: Vec<Place>,
+    /// Oldest first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub invites: Vec<Invitation>,
+    pub ticket: Option<WaitingTicket>,
+    /// The dedicated sessions that they host, which are not on their list.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub hosts: Vec<SessionId>,
+    /// When their list last changed.
+    pub updated_at: Time,
+    #[serde(flatten)]
+    pub unknown: Unknown,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Place {
+    pub session: SessionId,
+    #[serde(rename = "type")]
+    pub kind: Name,
+    pub reserved: bool,
+}
+
+#[skip_serializing_none]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Invitation {
+    pub session: SessionId,
+    #[serde(rename = "type")]
+    pub kind: Name,
+    pub from: Option<PlayerId>,
+    /// The player or key that sent it, as [`super::Host::canonical`] spells them.
+    pub sender: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct WaitingTicket {
+    pub id: TicketId,
+    pub queue: Name,
+}
+
+impl Player {
+    /// The one session of this type that they are a member of.
+    pub fn session_of(&self, kind: &Name) -> Option<SessionId> {
+        self.seats.iter().find(|place| !place.reserved && place.kind == *kind).map(|place| place.session)
+    }
+
+    /// The sessions that they have a seat in or host.
+    pub fn own_sessions(&self) -> impl Iterator<Item = SessionId> {
+        self.seats.iter().map(|place| place.session).chain(self.hosts.iter().copied())
+    }
+
+    /// The sessions that their list names.
+    pub fn listed_sessions(&self) -> impl Iterator<Item = SessionId> {
+        self.seats.iter().map(|place| place.session).chain(self.invites.iter().map(|invite| invite.session))
+    }
+
+    pub fn has_empty_list(&self) -> bool {
+        self.seats.is_empty() && self.invites.is_empty() && self.ticket.is_none()
+    }
+
+    pub fn has_same_list(&self, other: &Self) -> bool {
+        (&self.seats, &self.invites, &self.ticket) == (&other.seats, &other.invites, &other.ticket)
+    }
+}
+
+/// Whom a player counts as friends.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
+#[schema(example = json!({"player_ids": ["76561198000000002"]}))]
+pub struct Friends {
+    #[schema(max_items = 2000)]
+    pub player_ids: Vec<PlayerId>,
+}

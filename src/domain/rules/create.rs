@@ -1,0 +1,86 @@
+//! Making a session.
+
+use super::parties::Moving;
+use super::{codes, leases, lifecycle, parties, seating};
+use crate::domain::{
+    Alias, Caller, Code, Draft, EventType, Fate, Refusal, SeatStatus, Session, SessionId, SettingsPatch,
+    Tally, limits,
+};
+
+/// Creates a session, and seats its host unless it is dedicated. `per_network` is 0 for no limit.
+pub fn create(
+    draft: &mut Draft,
+    caller: &Caller,
+    patch: &SettingsPatch,
+    moving: Moving,
+    per_network: u32,
+) -> Result<SessionId, Refusal> {
+    let mut session = outline(draft, caller, patch)?;
+    let id = session.id;
+    let followers = parties::followers(draft, caller, moving)?;
+    if let Some(instance) = session.settings.instance.clone() {
+        let alias = Alias::of_instance(&session.host, &instance);
+        if let Some(old) = draft.get::<Alias>(&alias) {
+            session.bans = draft.session(old.session)?.bans.clone();
+            lifecycle::remove(draft, old.session, Fate::Replaced)?;
+        }
+        draft.put(&alias, Alias { session: id });
+    }
+    match caller.player_id() {
+        Some(player) if session.seats_its_host() => {
+            seating::make_way(draft, player, &session, moving.leave_current)?
+        }
+        Some(player) if draft.player(player).hosts.len() >= limits::PLAYER_DEDICATED_SESSIONS => {
+            let most = limits::PLAYER_DEDICATED_SESSIONS;
+            return Err(Code::LimitReached
+                .because(format!("a player may host at most {most} dedicated sessions; destroy one first")));
+        }
+        Some(player) => draft.edit_player(player, |player| player.hosts.push(id)),
+        None => {}
+    }
+    if per_network > 0 && !caller.is_trusted() {
+        count(draft, caller, per_network)?;
+        session.counted = true;
+    }
+
+    let seats_its_host = session.seats_its_host();
+    open(draft, session)?;
+    if seats_its_host {
+        let mut seat = seating::new_seat(draft, id, caller.player()?, seating::BY_THE_HOST)?;
+        seat.status = SeatStatus::Registered;
+        seating::seat(draft, id, seat)?;
+    }
+    parties::bring(draft, caller, id, followers.as_deref(), seating::BY_THE_HOST)?;
+    leases::renew_host(draft, id)?;
+    Ok(id)
+}
+
+/// The session that `patch` describes, checked but not stored.
+pub fn outline(draft: &mut Draft, caller: &Caller, patch: &SettingsPatch) -> Result<Session, Refusal> {
+    let host = caller.as_host().ok_or_else(|| Code::Forbidden.because("hosting needs a token or a key"))?;
+    let mut settings = patch.foundation(host.name(), host.player_id().is_none());
+    lifecycle::configure(draft, caller, &mut settings, host.name(), patch)?;
+    let mut session = Session::new(SessionId(draft.new_id()), host, settings, draft.now());
+    session.network = Some(caller.network());
+    Ok(session)
+}
+
+/// Stores a new, empty session.
+pub fn open(draft: &mut Draft, session: Session) -> Result<(), Refusal> {
+    let id = session.id;
+    draft.put(&id, session);
+    draft.emit(id, EventType::SessionCreated);
+    codes::fit(draft, id)
+}
+
+fn count(draft: &mut Draft, caller: &Caller, most: u32) -> Result<(), Refusal> {
+    let sessions = draft.get::<Tally>(&caller.network()).map_or(0, |tally| tally.sessions);
+    if sessions >= most {
+        let desc = format!(
+            "one network may host at most {most} sessions (--sessions-per-address); destroy one first"
+        );
+        return Err(Code::LimitReached.because(desc));
+    }
+    draft.put(&caller.network(), Tally { sessions: sessions + 1 });
+    Ok(())
+}

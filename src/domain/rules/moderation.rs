@@ -1,0 +1,119 @@
+//! Keeping players out: of one session, or of everything.
+
+use std::sync::Arc;
+
+use serde::Deserialize;
+use utoipa::ToSchema;
+
+use super::{invites, lifecycle, seating, tickets};
+use crate::domain::{
+    Ban, Caller, Code, Departure, Draft, EventType, Fate, Lease, PlayerId, Refusal, Role, Session, SessionId,
+    Ticket, TicketStatus, Time, check, limits,
+};
+
+#[derive(Clone, Debug, Deserialize, ToSchema)]
+#[schema(example = json!({"player_id": "76561198000000002", "ban": true, "reason": "Team killing"}))]
+pub struct KickRequest {
+    pub player_id: PlayerId,
+    /// Keep them out until the ban is lifted.
+    pub ban: Option<bool>,
+    /// The player reads it in the session's history.
+    pub reason: Option<String>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, ToSchema)]
+#[schema(example = json!({"reason": "Cheating"}))]
+pub struct BanRequest {
+    pub reason: Option<String>,
+    /// Leave it out for a ban without end.
+    pub until: Option<Time>,
+}
+
+/// Removes a player's seat and invite, and bans them from the session if asked.
+pub fn kick(draft: &mut Draft, caller: &Caller, id: SessionId, request: &KickRequest) -> Result<(), Refusal> {
+    let player = &request.player_id;
+    check::text("reason", request.reason.as_deref(), limits::MESSAGE_CHARS)?;
+    let session = draft.hosted_by(caller, id)?;
+    if caller.player_id() == Some(player) {
+        return Err(Refusal::invalid("player_id", "is you, the host; leave the session instead"));
+    }
+    if request.ban == Some(true) && !session.bans.contains(player) {
+        if session.bans.len() >= limits::SESSION_BANS {
+            return Err(Code::LimitReached.because(format!(
+                "a session bans at most {} players; lift a ban first",
+                limits::SESSION_BANS
+            )));
+        }
+        draft.edit(id)?.bans.push(player.clone());
+        if session.seat(player).is_none() {
+            draft.emit(id, EventType::SessionUpdated);
+        }
+    }
+    invites::remove(draft, id, player)?;
+    seating::unseat(draft, id, player, Departure::Kicked, request.reason.as_deref())
+}
+
+/// Lets a player back into one session.
+pub fn pardon(draft: &mut Draft, caller: &Caller, id: SessionId, player: &PlayerId) -> Result<(), Refusal> {
+    if draft.hosted_by(caller, id)?.bans.contains(player) {
+        draft.edit(id)?.bans.retain(|banned| banned != player);
+        draft.emit(id, EventType::SessionUpdated);
+    }
+    Ok(())
+}
+
+/// Bans a player from everything, and takes away all that they have.
+pub fn ban(
+    draft: &mut Draft,
+    caller: &Caller,
+    player: &PlayerId,
+    request: &BanRequest,
+) -> Result<Ban, Refusal> {
+    caller.require(Role::Backend)?;
+    check::text("reason", request.reason.as_deref(), limits::MESSAGE_CHARS)?;
+    let now = draft.now();
+    match request.until {
+        Some(until) if until <= now => {
+            return Err(Refusal::invalid("until", format_args!("must be in the future, got {until}")));
+        }
+        // The ban stops at `until` by itself. This only clears the record away, a little later.
+        Some(until) => drop(draft.lease(Lease::Ban(player.clone()), until.secs_since(now) as i64 + 60)),
+        None => draft.release(Lease::Ban(player.clone())),
+    }
+    let ban = Ban {
+        player_id: player.clone(),
+        reason: request.reason.clone(),
+        until: request.until,
+        created_at: now,
+    };
+    draft.put(player, ban.clone());
+
+    let record = draft.player(player);
+    if let Some(ticket) = record.ticket.as_ref().and_then(|ticket| draft.get::<Ticket>(&ticket.id)) {
+        tickets::close(draft, &ticket, TicketStatus::Cancelled, "banned");
+    }
+    for invite in &record.invites {
+        invites::remove(draft, invite.session, player)?;
+    }
+    for &id in &record.hosts {
+        lifecycle::remove(draft, id, Fate::HostLeft)?;
+    }
+    for place in &record.seats {
+        if draft.get::<Session>(&place.session).is_some() {
+            seating::unseat(draft, place.session, player, Departure::Kicked, request.reason.as_deref())?;
+        }
+    }
+    Ok(ban)
+}
+
+pub fn unban(draft: &mut Draft, caller: &Caller, player: &PlayerId) -> Result<Arc<Ban>, Refusal> {
+    caller.require(Role::Backend)?;
+    let ban = draft.get::<Ban>(player).ok_or_else(|| not_banned(player))?;
+    draft.delete::<Ban>(player);
+    draft.release(Lease::Ban(player.clone()));
+    Ok(ban)
+}
+
+pub fn not_banned(player: &PlayerId) -> Refusal {
+    Code::NotFound.because(format!("player {player} is not banned"))
+}

@@ -1,0 +1,115 @@
+//! Dedicated servers waiting for the matchmaker.
+
+use std::sync::Arc;
+
+use super::{lifecycle, seating};
+use crate::domain::{
+    Attributes, Caller, Code, Departure, Draft, EventType, MatchLink, Name, PoolLink, Proposal, Queue,
+    Refusal, Role, Session, SessionId, Settings, State, Ticket,
+};
+
+/// Offers a session to a pool. After a match this clears its seats and restores its settings.
+pub fn offer(draft: &mut Draft, caller: &Caller, id: SessionId, pool: &Name) -> Result<(), Refusal> {
+    let session = draft.hosted_by(caller, id)?;
+    caller.require(Role::Server)?;
+    if session.host.kind() != "server" || session.settings.lan {
+        return Err(Code::Forbidden
+            .because("only a session that a trusted key hosts, and that is not lan, can be on standby"));
+    }
+    if session.game.is_none() && !session.seats.is_empty() {
+        return Err(Code::InvalidState
+            .because("only an empty session can go on standby; unregister its players first"));
+    }
+    let link = PoolLink { name: pool.clone(), lent: None };
+    if session.pool.as_deref() == Some(&link) && session.state == State::Pending {
+        return Ok(());
+    }
+    for seat in &session.seats {
+        seating::unseat(draft, id, &seat.player_id, Departure::Unregistered, None)?;
+    }
+    if let Some((own, lent)) = session.pool.as_ref().and_then(|pool| pool.lent.as_ref()) {
+        lifecycle::adopt(draft, id, restore(&session.settings, own, lent))?;
+    }
+    let session = draft.edit(id)?;
+    (session.state, session.game, session.pool) = (State::Pending, None, Some(Arc::new(link)));
+    draft.emit(id, EventType::SessionUpdated);
+    Ok(())
+}
+
+/// Takes a session off standby, unless a match came first.
+pub fn withdraw(draft: &mut Draft, caller: &Caller, id: SessionId) -> Result<(), Refusal> {
+    let session = draft.hosted_by(caller, id)?;
+    caller.require(Role::Server)?;
+    if session.on_standby() {
+        draft.edit(id)?.pool = None;
+        draft.emit(id, EventType::SessionUpdated);
+    } else if session.pool.is_some() && session.live_match().is_some() {
+        return Err(Code::InvalidState
+            .because("a match has already taken this session; play it, or destroy the session"));
+    }
+    Ok(())
+}
+
+/// Whether a session is ready for a match: on standby, alive and empty.
+pub fn is_free(server: &Session) -> bool {
+    server.on_standby() && !server.stale && server.seats.is_empty()
+}
+
+/// Whether `server` can play the match that `proposal` describes, of which `ticket` is one.
+pub fn suits(server: &Session, queue: &Queue, proposal: &Proposal, ticket: &Ticket) -> bool {
+    let kind = queue.rules.session.as_ref().and_then(|session| session.kind.as_ref()?.as_ref());
+    is_free(server)
+        && server.pool.as_ref().map(|pool| &pool.name) == queue.rules.pool.as_ref()
+        && server.settings.build == ticket.build
+        && (proposal.region.is_none() || server.settings.region == proposal.region)
+        && kind.is_none_or(|kind| *kind == server.settings.kind)
+}
+
+/// Gives a server to a match, remembering what the match changes.
+pub fn lend(draft: &mut Draft, id: SessionId, settings: Settings, link: MatchLink) -> Result<(), Refusal> {
+    let own = draft.session(id)?.settings.clone();
+    lifecycle::adopt(draft, id, settings)?;
+    let session = draft.edit(id)?;
+    (session.state, session.game) = (State::Pending, Some(Arc::new(link)));
+    if let Some(pool) = &mut session.pool {
+        Arc::make_mut(pool).lent = Some((own, session.settings.clone()));
+    }
+    draft.emit(id, EventType::SessionUpdated);
+    Ok(())
+}
+
+/// Undoes what a match changed, from `own` to `lent`, and keeps whatever else the server has changed since.
+fn restore(now: &Settings, own: &Settings, lent: &Settings) -> Settings {
+    let mut settings = now.clone();
+    macro_rules! restore {
+        ($($field:ident),*) => {$(
+            if own.$field != lent.$field {
+                settings.$field.clone_from(&own.$field);
+            }
+        )*};
+    }
+    restore!(name, advertise, allow_join_in_progress, locked, allow_guests, allow_invites, uses_presence);
+    restore!(
+        join_via_presence,
+        region,
+        publish_address,
+        ttl_secs,
+        grace_secs,
+        seat_ttl_secs,
+        code_length,
+        on_host_leave
+    );
+    // The two go together: half of each could add up to no slots, or too many.
+    if (own.public_slots, own.private_slots) != (lent.public_slots, lent.private_slots) {
+        (settings.public_slots, settings.private_slots) = (own.public_slots, own.private_slots);
+    }
+    restore_attributes(&mut settings.attributes, &own.attributes, &lent.attributes);
+    restore_attributes(&mut settings.private_attributes, &own.private_attributes, &lent.private_attributes);
+    settings
+}
+
+fn restore_attributes(now: &mut Attributes, own: &Attributes, lent: &Attributes) {
+    for (key, _) in lent.iter().chain(own.iter()).filter(|(key, _)| own.get(key) != lent.get(key)) {
+        now.set(key, own.get(key).cloned());
+    }
+}

@@ -1,0 +1,99 @@
+//! Find a session or create one, so that a crowd fills sessions one at a time.
+//!
+//! The search runs before the rule, and can miss a session made since. So each search has an
+//! [`Alias`] for the session that it created last, and a second create conflicts with the first.
+
+use std::sync::Arc;
+
+use super::join::{self, JoinRequest};
+use super::{create, parties, seating};
+use crate::domain::{Alias, Caller, Code, Draft, Refusal, SeatStatus, Session, SessionId, SettingsPatch};
+
+/// A search, and what it found a moment ago.
+pub struct Found<'a> {
+    /// Best first.
+    pub candidates: &'a [SessionId],
+    pub fingerprint: u64,
+    pub matches: &'a dyn Fn(&Session) -> bool,
+}
+
+/// Seats the caller in the first candidate that takes them, if any does.
+pub fn join_found(
+    draft: &mut Draft,
+    caller: &Caller,
+    found: &Found,
+    request: &JoinRequest,
+) -> Result<Option<SessionId>, Refusal> {
+    caller.player()?;
+    parties::followers(draft, caller, request.moving())?;
+    let latest = draft.get::<Alias>(&Alias::of_search(found.fingerprint)).map(|alias| alias.session);
+    for &id in found.candidates.iter().chain(&latest) {
+        if !draft.get::<Session>(&id).is_some_and(|session| (found.matches)(&session)) {
+            continue;
+        }
+        match draft.attempt(|draft| join::join(draft, caller, id, request, false)) {
+            Ok(()) => return Ok(Some(id)),
+            // These would be the same in any session.
+            Err(refusal)
+                if matches!(
+                    refusal.code,
+                    Code::InvalidRequest | Code::AlreadyInSession | Code::LimitReached
+                ) =>
+            {
+                return Err(refusal);
+            }
+            Err(_) => {}
+        }
+    }
+    Ok(None)
+}
+
+/// Creates the session that the next player with the same search will find.
+pub fn create_found(
+    draft: &mut Draft,
+    caller: &Caller,
+    fingerprint: u64,
+    patch: &SettingsPatch,
+    request: &JoinRequest,
+    per_network: u32,
+) -> Result<SessionId, Refusal> {
+    let id = create::create(draft, caller, patch, request.moving(), per_network)?;
+    let alias = Alias::of_search(fingerprint);
+    draft.put(&alias, Alias { session: id });
+    let session = draft.edit(id)?;
+    session.search = Some(alias);
+    let build = session.settings.build.as_ref().map(ToString::to_string);
+    join::join(
+        draft,
+        caller,
+        id,
+        &JoinRequest { build, attributes: request.attributes.clone(), ..JoinRequest::default() },
+        false,
+    )?;
+    Ok(id)
+}
+
+/// The session that `patch` would make, with its host seated, to see whether others would find it.
+pub fn preview(draft: &mut Draft, caller: &Caller, patch: &SettingsPatch) -> Result<Arc<Session>, Refusal> {
+    let session = create::outline(draft, caller, patch).map_err(|refusal| refusal.within("create"))?;
+    if session.settings.password.is_some() {
+        return Err(Refusal::invalid(
+            "create.password",
+            "can't be set: quick join passes over sessions with a password",
+        ));
+    }
+    if session.settings.dedicated {
+        return Err(Refusal::invalid(
+            "create.dedicated",
+            "can't be true: quick join seats the caller in what it creates",
+        ));
+    }
+    let id = session.id;
+    draft.imagine(|draft| {
+        draft.put(&id, session);
+        let mut seat = seating::new_seat(draft, id, caller.player()?, seating::BY_THE_HOST)?;
+        seat.status = SeatStatus::Registered;
+        draft.edit(id)?.seats.push(Arc::new(seat));
+        draft.session(id)
+    })
+}

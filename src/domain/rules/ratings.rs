@@ -1,0 +1,144 @@
+//! Results, and the Weng-Lin ratings that follow from them.
+
+use std::sync::Arc;
+
+use serde::Deserialize;
+use skillratings::MultiTeamOutcome;
+use skillratings::weng_lin::{WengLinConfig, WengLinRating, weng_lin_multi_team};
+use utoipa::ToSchema;
+
+use super::access;
+use crate::domain::{
+    Caller, Code, Draft, EventType, Match, MatchId, MatchResult, Name, PlayerId, Queue, Rating, Ratings,
+    Refusal, Role, Session, check,
+};
+
+/// Far beyond any rating that play produces, and small enough to keep the model's exponentials finite.
+const LARGEST_RATING: f64 = 10_000.0;
+
+#[derive(Clone, Debug, Deserialize, ToSchema)]
+#[schema(example = json!({"rating": 1820, "uncertainty": 150}))]
+pub struct RatingImport {
+    #[schema(minimum = -10000, maximum = 10000)]
+    pub rating: f64,
+    /// A newcomer's, 500, by default.
+    #[schema(minimum = 1, maximum = 10000)]
+    pub uncertainty: Option<f64>,
+    pub matches: Option<u32>,
+}
+
+pub fn of(draft: &mut Draft, player: &PlayerId, queue: &Name) -> Rating {
+    draft
+        .get::<Ratings>(player)
+        .and_then(|ratings| ratings.queues.get(queue).copied())
+        .unwrap_or(Rating::NEWCOMER)
+}
+
+fn set(draft: &mut Draft, player: &PlayerId, queue: &Name, rating: Rating) {
+    let mut ratings = Arc::unwrap_or_clone(draft.get::<Ratings>(player).unwrap_or_default());
+    ratings.queues.insert(queue.clone(), rating);
+    draft.put(player, ratings);
+}
+
+pub fn import(
+    draft: &mut Draft,
+    caller: &Caller,
+    player: &PlayerId,
+    queue: &Name,
+    import: &RatingImport,
+) -> Result<Rating, Refusal> {
+    caller.require(Role::Backend)?;
+    let old = of(draft, player, queue);
+    let rating = Rating {
+        rating: check::range("rating", import.rating, -LARGEST_RATING..=LARGEST_RATING)?,
+        uncertainty: check::range(
+            "uncertainty",
+            import.uncertainty.unwrap_or(old.uncertainty),
+            1.0..=LARGEST_RATING,
+        )?,
+        matches: import.matches.unwrap_or(old.matches),
+    };
+    let queue = draft.get::<Queue>(queue).map_or_else(|| queue.clone(), |queue| queue.name.clone());
+    set(draft, player, &queue, rating);
+    Ok(rating)
+}
+
+/// Records a match's result, and rates everyone who joined. The same result again changes nothing.
+pub fn report(
+    draft: &mut Draft,
+    caller: &Caller,
+    id: MatchId,
+    result: &MatchResult,
+) -> Result<Arc<Match>, Refusal> {
+    caller.require(Role::Server)?;
+    let game = draft.get::<Match>(&id).ok_or_else(|| access::not_found::<Match>(&id))?;
+    if !caller.has(Role::Backend) && !game.server.as_ref().is_some_and(|server| caller.is(server)) {
+        return Err(Code::Forbidden
+            .because("only the match's own server, or a backend or admin key, reports its result"));
+    }
+    let result =
+        MatchResult { team_ranks: result.team_ranks.clone(), void: result.void.filter(|&void| void) };
+    match &result.team_ranks {
+        ranks if ranks.is_some() == result.void.is_some() => {
+            return Err(Refusal::invalid("team_ranks", "or \"void\": true is required, and not both"));
+        }
+        Some(ranks) if ranks.len() != game.teams.len() => {
+            let problem =
+                format!("must have one rank for each of the {} teams, got {}", game.teams.len(), ranks.len());
+            return Err(Refusal::invalid("team_ranks", problem));
+        }
+        _ => {}
+    }
+    match &game.result {
+        Some(first) if *first == result => return Ok(game),
+        Some(_) => {
+            return Err(Code::InvalidState.because("the match already has a different result, which stands"));
+        }
+        None => {}
+    }
+    if let Some(ranks) = &result.team_ranks {
+        rate(draft, &game, ranks);
+    }
+    let link = draft.get::<Session>(&game.session_id).and_then(|session| session.game.clone());
+    if let Some(mut link) = link.filter(|link| link.id == id) {
+        Arc::make_mut(&mut link).decided = true;
+        draft.edit(game.session_id)?.game = Some(link);
+    }
+    draft.emit(game.session_id, EventType::MatchResult).match_id = Some(id);
+    let game = Match { result: Some(result), ..Arc::unwrap_or_clone(game) };
+    draft.put(&id, game.clone());
+    Ok(Arc::new(game))
+}
+
+fn rate(draft: &mut Draft, game: &Match, ranks: &[u32]) {
+    let mut teams: Vec<(Vec<&PlayerId>, Vec<WengLinRating>, u32)> = Vec::new();
+    for (team, &rank) in game.teams.iter().zip(ranks) {
+        let players: Vec<_> = team.iter().filter(|player| !game.never_joined.contains(player)).collect();
+        let before = players.iter().map(|player| of(draft, player, &game.queue));
+        let before =
+            before.map(|old| WengLinRating { rating: old.rating, uncertainty: old.uncertainty }).collect();
+        if !players.is_empty() {
+            teams.push((players, before, rank));
+        }
+    }
+    let ranked: Vec<_> = teams
+        .iter()
+        .map(|(_, before, rank)| (before.as_slice(), MultiTeamOutcome::new(*rank as usize)))
+        .collect();
+    // The model's usual scale, on which a newcomer has 25, stretched so that they have 1500.
+    let config = WengLinConfig { beta: Rating::NEWCOMER.uncertainty / 2.0, ..WengLinConfig::new() };
+    for ((players, ..), after) in teams.iter().zip(weng_lin_multi_team(&ranked, &config)) {
+        for (player, new) in players.iter().zip(after) {
+            let old = of(draft, player, &game.queue);
+            let finite = new.rating.is_finite() && new.uncertainty.is_finite();
+            let (rating, uncertainty) =
+                if finite { (new.rating, new.uncertainty) } else { (old.rating, old.uncertainty) };
+            set(
+                draft,
+                player,
+                &game.queue,
+                Rating { rating, uncertainty, matches: old.matches.saturating_add(1) },
+            );
+        }
+    }
+}

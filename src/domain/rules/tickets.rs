@@ -1,0 +1,180 @@
+//! Entering a queue, and leaving it without a match.
+
+use std::sync::Arc;
+
+use super::parties::{self, Moving};
+use super::{access, ratings};
+use crate::domain::{
+    AttributesPatch, Caller, Cause, Code, Draft, EventType, Latencies, Lease, Name, PlayerId, Queue, Refusal,
+    Role, Session, SessionId, Ticket, TicketId, TicketStatus, Time, WaitingTicket, check, limits,
+};
+
+/// How long a ticket stays readable after it ends.
+const READABLE_SECS: u32 = 600;
+
+#[derive(Clone, Debug)]
+pub struct Entry {
+    pub queue: Name,
+    pub build: Option<String>,
+    pub attributes: AttributesPatch,
+    pub latencies: Latencies,
+    pub with_party: bool,
+    pub ttl_secs: Option<u32>,
+}
+
+pub fn create(draft: &mut Draft, caller: &Caller, entry: &Entry) -> Result<Arc<Ticket>, Refusal> {
+    let owner = caller.player()?;
+    check::text("build", entry.build.as_deref(), limits::TEXT_CHARS)?;
+    let queue = draft
+        .get::<Queue>(&entry.queue)
+        .ok_or_else(|| access::not_found::<Queue>(&entry.queue).field("queue"))?;
+    let followers =
+        parties::followers(draft, caller, Moving { with_party: entry.with_party, ..Moving::default() })?;
+    let players: Vec<_> = std::iter::once(owner).chain(followers.iter().flatten()).cloned().collect();
+    let total: f64 =
+        players.iter().map(|player| ratings::of(draft, &player.player_id, &queue.name).rating).sum();
+    let rating = total / players.len() as f64;
+
+    let mut ticket =
+        Ticket::waiting(TicketId(draft.new_id()), queue.name.clone(), players, rating, draft.now());
+    ticket.party = followers.and_then(|_| draft.player(&owner.player_id).session_of(&Name::PARTY));
+    ticket.build = entry.build.as_ref().map(Into::into);
+    ticket.latencies = entry.latencies.clone();
+    ticket.attributes.merge("attributes", &entry.attributes, limits::PLAYER_ATTRIBUTE_BYTES)?;
+    if let Some(secs) = entry.ttl_secs {
+        ticket.ttl_secs =
+            check::range("ttl_secs", secs, limits::MIN_LEASE_SECS..=caller.longest_lease_secs())?;
+    }
+    queue.rules.admits(&ticket)?;
+
+    for player in ticket.player_ids() {
+        check_free(draft, player)?;
+        draft.edit_player(player, |player| {
+            player.ticket = Some(WaitingTicket { id: ticket.id, queue: queue.name.clone() })
+        });
+    }
+    if ticket.party.is_some() {
+        parties::recall(draft, &owner.player_id, None)?;
+    }
+    draft.lease(Lease::Ticket(ticket.id), ticket.ttl_secs);
+    announce(draft, &ticket, EventType::TicketCreated);
+    draft.put(&ticket.id, ticket.clone());
+    Ok(Arc::new(ticket))
+}
+
+fn check_free(draft: &mut Draft, player: &PlayerId) -> Result<(), Refusal> {
+    let record = draft.player(player);
+    if let Some(ticket) = &record.ticket {
+        let desc =
+            format!("player {player} is already waiting in {}; cancel that ticket first", ticket.queue);
+        return Err(Code::AlreadyQueued.because(desc).detail("ticket_id", ticket.id));
+    }
+    let mut playing =
+        |id: &SessionId| draft.get::<Session>(id).is_some_and(|session| session.live_match().is_some());
+    match record.seats.iter().map(|place| &place.session).find(|id| playing(id)) {
+        Some(id) => {
+            let desc =
+                format!("player {player} has a seat in a match that has not ended; leave session {id} first");
+            Err(Code::AlreadyInSession.because(desc).detail("session_id", id))
+        }
+        None => Ok(()),
+    }
+}
+
+/// Allows a ticket's own players, and keys of at least `role`.
+pub fn check_reader(ticket: &Ticket, caller: &Caller, role: Role) -> Result<(), Refusal> {
+    if caller.has(role) || ticket.player_ids().any(|player| Some(player) == caller.player_id()) {
+        return Ok(());
+    }
+    Err(Code::Forbidden.because("this is not your ticket"))
+}
+
+/// Cancels a waiting ticket. One that has already ended without a match stays as it is.
+pub fn cancel(draft: &mut Draft, caller: &Caller, id: TicketId) -> Result<Arc<Ticket>, Refusal> {
+    let ticket = draft.get::<Ticket>(&id).ok_or_else(|| access::not_found::<Ticket>(&id))?;
+    check_reader(&ticket, caller, Role::Backend)?;
+    match ticket.status {
+        TicketStatus::Waiting => Ok(Arc::new(close(draft, &ticket, TicketStatus::Cancelled, "cancelled"))),
+        TicketStatus::Matched => {
+            let desc = "the ticket was matched first; join its session, or leave it to give up the seat";
+            Err(Code::InvalidState.because(desc).detail("session_id", ticket.session_id))
+        }
+        TicketStatus::Cancelled | TicketStatus::Expired => Ok(ticket),
+    }
+}
+
+/// Renews the ticket's lease if `player` owns it, and says how long it then has.
+pub fn renew(draft: &mut Draft, id: TicketId, player: &PlayerId) -> Option<u32> {
+    let ticket = draft.get::<Ticket>(&id).filter(|ticket| ticket.is_owned_by(player))?;
+    draft.lease(Lease::Ticket(id), ticket.ttl_secs);
+    Some(ticket.ttl_secs)
+}
+
+/// The ticket's lease has ended.
+pub fn expire(draft: &mut Draft, id: TicketId) {
+    match draft.get::<Ticket>(&id) {
+        Some(ticket) if ticket.status == TicketStatus::Waiting => {
+            drop(close(draft, &ticket, TicketStatus::Expired, "no_heartbeat"))
+        }
+        _ => draft.delete::<Ticket>(&id),
+    }
+}
+
+/// How a waiting ticket must end, if it has timed out or its queue no longer takes it.
+pub fn verdict(ticket: &Ticket, queue: Option<&Queue>, now: Time) -> Option<(TicketStatus, &'static str)> {
+    match queue.map(|queue| &queue.rules) {
+        None => Some((TicketStatus::Cancelled, "queue_deleted")),
+        Some(rules) if now >= ticket.created_at.plus_secs(rules.timeout_secs()) => {
+            Some((TicketStatus::Expired, "timeout"))
+        }
+        Some(rules) => rules.admits(ticket).is_err().then_some((TicketStatus::Cancelled, "queue_changed")),
+    }
+}
+
+/// Carries out the [`verdict`] on a ticket, if it still waits.
+pub fn review(draft: &mut Draft, id: TicketId) {
+    let Some(ticket) = draft.get::<Ticket>(&id).filter(|ticket| ticket.status == TicketStatus::Waiting)
+    else {
+        return;
+    };
+    if let Some((status, reason)) =
+        verdict(&ticket, draft.get::<Queue>(&ticket.queue).as_deref(), draft.now())
+    {
+        close(draft, &ticket, status, reason);
+    }
+}
+
+/// Ends a waiting ticket without a match.
+pub fn close(draft: &mut Draft, ticket: &Ticket, status: TicketStatus, reason: &str) -> Ticket {
+    finish(draft, Ticket { status, reason: Some(reason.into()), ..ticket.clone() })
+}
+
+/// The one way in which a ticket stops waiting: `ticket` has its last status.
+pub fn finish(draft: &mut Draft, mut ticket: Ticket) -> Ticket {
+    ticket.ended_at = Some(draft.now());
+    for player in ticket.player_ids() {
+        draft.edit_player(player, |player| player.ticket = None);
+    }
+    let event = match ticket.status {
+        TicketStatus::Matched => EventType::TicketMatched,
+        TicketStatus::Expired => EventType::TicketExpired,
+        TicketStatus::Waiting | TicketStatus::Cancelled => EventType::TicketCancelled,
+    };
+    announce(draft, &ticket, event);
+    draft.lease(Lease::Ticket(ticket.id), READABLE_SECS);
+    draft.put(&ticket.id, ticket.clone());
+    ticket
+}
+
+/// One event for each player, so that each finds it in their own history.
+fn announce(draft: &mut Draft, ticket: &Ticket, kind: EventType) {
+    for player in ticket.player_ids() {
+        let event = match ticket.session_id {
+            Some(session) => draft.emit(session, kind),
+            None => draft.event(kind),
+        };
+        event.ticket_id = Some(ticket.id);
+        event.player_id = Some(player.clone());
+        event.reason = ticket.reason.clone().map(Cause::Ticket);
+    }
+}

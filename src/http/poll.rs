@@ -1,0 +1,76 @@
+//! Conditional reads, and reads that wait for a change.
+
+use std::time::Duration;
+
+use serde::Deserialize;
+use tokio::time::Instant;
+use utoipa::IntoParams;
+
+use super::{Call, Input, Reply, Result};
+use crate::domain::{Key, Refusal, Rendered, limits};
+use crate::store;
+use crate::view::State;
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct Wait {
+    /// With the current ETag in `If-None-Match`: seconds to wait for a change. More than 55 is treated as 55.
+    #[param(minimum = 0)]
+    pub wait: Option<f64>,
+}
+
+impl<P, B, Q> Input<P, B, Q> {
+    /// The document, or 304 if the caller has it.
+    pub fn conditional(&self, document: Rendered) -> Reply {
+        let unchanged = self.tags.include(document.hash);
+        let reply = Reply::tagged(document);
+        if unchanged { reply.not_modified() } else { reply }
+    }
+}
+
+impl<A> Call<A> {
+    /// Answers with what `read` renders, once that differs from what the caller has or `wait` is up.
+    /// `sources` names the records that it is made from.
+    pub async fn poll<P, B, Q>(
+        &self,
+        input: &Input<P, B, Q>,
+        wait: Option<f64>,
+        read: impl Fn(&State) -> Result<Rendered>,
+        sources: impl Fn(&State) -> Vec<Key>,
+    ) -> Result {
+        let node = &self.app.node;
+        let wait = match wait {
+            Some(secs) if secs < 0.0 => {
+                return Err(Refusal::invalid("wait", format_args!("must be at least 0, got {secs}")));
+            }
+            secs => Duration::from_secs_f64(secs.unwrap_or(0.0).min(limits::WAIT_SECS.into())),
+        };
+        let mut held = None;
+        let mut is_over = wait.is_zero();
+        loop {
+            let watch = {
+                let state = self.state();
+                if held.is_some() {
+                    self.check_standing(&state)?;
+                }
+                let document = read(&state)?;
+                if is_over || !input.tags.include(document.hash) {
+                    return Ok(Reply {
+                        poll_interval: Some(node.config.poll_interval),
+                        ..input.conditional(document)
+                    });
+                }
+                node.view.waiters.watch(sources(&state).into_iter().chain(self.standing.clone()).collect())
+            };
+            let (deadline, _) = match &held {
+                Some(held) => held,
+                None => held.insert((Instant::now() + wait, self.app.throttle.hold(&self.caller)?)),
+            };
+            // Checked after the watch is set, since both of these wake only those who are watching.
+            if !node.view.is_connected() {
+                return Err(store::unavailable());
+            }
+            is_over = node.is_draining() || tokio::time::timeout_at(*deadline, watch.rung()).await.is_err();
+        }
+    }
+}

@@ -1,0 +1,215 @@
+//! How much one caller, or one network, may ask of this node.
+
+use std::collections::hash_map::Entry;
+use std::hash::Hash;
+use std::num::NonZeroU32;
+use std::time::{Duration, Instant};
+
+use foldhash::HashMap;
+use governor::clock::Clock;
+use governor::{DefaultKeyedRateLimiter, Quota, RateLimiter};
+use parking_lot::Mutex;
+
+use super::Result;
+use crate::domain::{Caller, Code, Name, Network, PlayerId, Refusal, Who, limits};
+
+const BURST: u32 = 4;
+const PLAYERS_PER_NETWORK: u32 = 20;
+/// A community key stands for many servers, and may hold this many times a player's polls and replies.
+const COMMUNITY_SHARE: usize = 32;
+const GUEST_SIGN_INS: (u32, u32) = (5, 200);
+/// What an untrusted caller's smallest reply counts as, since each is a row however small.
+const SMALLEST_REPLAY_BYTES: u64 = 2 << 10;
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+enum Subject {
+    Player(PlayerId),
+    Key(Name),
+    Network(Network),
+}
+
+impl Subject {
+    fn of(caller: &Caller) -> Self {
+        match &caller.who {
+            Who::Player(profile) => Self::Player(profile.player_id.clone()),
+            Who::Key { name, .. } => Self::Key(name.clone()),
+            Who::Nobody => Self::Network(caller.network()),
+        }
+    }
+}
+
+pub struct Throttle {
+    /// `None` with `--rate-limit 0`.
+    rates: Option<Rates>,
+    replay_bytes: Window,
+    held: Mutex<HashMap<Subject, usize>>,
+}
+
+struct Rates {
+    callers: DefaultKeyedRateLimiter<Subject>,
+    networks: DefaultKeyedRateLimiter<Network>,
+    guests: DefaultKeyedRateLimiter<Network>,
+    wrong_guesses: Window,
+}
+
+/// One held request. It is counted until this is dropped.
+pub struct Held<'a>(&'a Throttle, Subject);
+
+impl Throttle {
+    pub fn new(per_second: u32) -> Self {
+        let rates = (per_second > 0).then(|| Rates {
+            callers: limiter(per_second, per_second * BURST),
+            networks: limiter(per_second * PLAYERS_PER_NETWORK, per_second * PLAYERS_PER_NETWORK * BURST),
+            guests: limiter(GUEST_SIGN_INS.0, GUEST_SIGN_INS.1),
+            wrong_guesses: Window::new(60),
+        });
+        Self { rates, replay_bytes: Window::new(limits::REPLAY_SECS), held: Mutex::default() }
+    }
+
+    pub(super) fn admit(&self, caller: &Caller) -> Result<()> {
+        let Some(rates) = self.rates.as_ref().filter(|_| !caller.is_trusted()) else { return Ok(()) };
+        if caller.who != Who::Nobody {
+            take(
+                &rates.callers,
+                &Subject::of(caller),
+                "you are sending more requests a second than --rate-limit allows",
+            )?;
+        }
+        if !matches!(caller.who, Who::Key { .. }) {
+            take(&rates.networks, &caller.network(), "your network is sending too many requests a second")?;
+        }
+        Ok(())
+    }
+
+    pub fn admit_guest(&self, caller: &Caller) -> Result<()> {
+        self.rates.as_ref().map_or(Ok(()), |rates| {
+            take(&rates.guests, &caller.network(), "too many guests are signing in from your network")
+        })
+    }
+
+    /// Refuses a code or a password, right or wrong, from one who has sent too many wrong ones.
+    pub fn admit_guess(&self, caller: &Caller) -> Result<()> {
+        let Some(Rates { wrong_guesses, .. }) = &self.rates else { return Ok(()) };
+        wrong_guesses.check(
+            &Subject::of(caller),
+            limits::PLAYER_GUESSES_PER_MINUTE,
+            "you have sent too many wrong codes or passwords",
+        )?;
+        let network = Subject::Network(caller.network());
+        wrong_guesses.check(
+            &network,
+            limits::ADDRESS_GUESSES_PER_MINUTE,
+            "your network has sent too many wrong codes or passwords",
+        )
+    }
+
+    pub fn count_wrong_guess(&self, caller: &Caller) {
+        if let Some(Rates { wrong_guesses, .. }) = &self.rates {
+            wrong_guesses.add(Subject::of(caller), 1);
+            wrong_guesses.add(Subject::Network(caller.network()), 1);
+        }
+    }
+
+    pub(super) fn admit_replay(&self, caller: &Caller) -> Result<()> {
+        let most = if caller.is_trusted() {
+            limits::TRUSTED_REPLAY_BYTES
+        } else {
+            limits::REPLAY_BYTES * share(caller) as u64
+        };
+        self.replay_bytes.check(
+            &Subject::of(caller),
+            most,
+            "you have as many replies kept under an Idempotency-Key as you may",
+        )
+    }
+
+    pub(super) fn count_replay(&self, caller: &Caller, bytes: usize) {
+        let smallest = if caller.is_trusted() { 0 } else { SMALLEST_REPLAY_BYTES };
+        self.replay_bytes.add(Subject::of(caller), smallest.max(bytes as u64));
+    }
+
+    pub(super) fn hold(&self, caller: &Caller) -> Result<Held<'_>> {
+        let subject = Subject::of(caller);
+        let mut held = self.held.lock();
+        let count = held.entry(subject.clone()).or_default();
+        if !caller.is_trusted() && *count >= limits::HELD_POLLS * share(caller) {
+            return Err(Code::RateLimited
+                .because(format!("you may have at most {count} requests waiting at once; let one finish")));
+        }
+        *count += 1;
+        Ok(Held(self, subject))
+    }
+
+    pub fn held_polls(&self) -> usize {
+        self.held.lock().values().sum()
+    }
+
+    pub(super) fn forget_the_idle(&self) {
+        self.replay_bytes.forget_ended();
+        if let Some(rates) = &self.rates {
+            rates.callers.retain_recent();
+            rates.networks.retain_recent();
+            rates.guests.retain_recent();
+            rates.wrong_guesses.forget_ended();
+        }
+    }
+}
+
+impl Drop for Held<'_> {
+    fn drop(&mut self) {
+        if let Entry::Occupied(mut count) = self.0.held.lock().entry(self.1.clone()) {
+            *count.get_mut() -= 1;
+            if *count.get() == 0 {
+                count.remove();
+            }
+        }
+    }
+}
+
+fn share(caller: &Caller) -> usize {
+    if caller.player_id().is_some() { 1 } else { COMMUNITY_SHARE }
+}
+
+fn limiter<K: Clone + Eq + Hash>(per_second: u32, burst: u32) -> DefaultKeyedRateLimiter<K> {
+    let positive = |count| NonZeroU32::new(count).unwrap_or(NonZeroU32::MIN);
+    RateLimiter::keyed(Quota::per_second(positive(per_second)).allow_burst(positive(burst)))
+}
+
+fn take<K: Clone + Eq + Hash>(limiter: &DefaultKeyedRateLimiter<K>, key: &K, problem: &str) -> Result<()> {
+    limiter.check_key(key).map_err(|until| limited(problem, until.wait_time_from(limiter.clock().now())))
+}
+
+fn limited(problem: &str, wait: Duration) -> Refusal {
+    let secs = wait.as_secs_f64().ceil().max(1.0) as u32;
+    Code::RateLimited.because(format!("{problem}; wait {secs} s")).retry_after(secs)
+}
+
+/// Totals over a time that starts with each subject's first entry. Unlike a rate, it is checked apart from being spent.
+struct Window {
+    length: Duration,
+    totals: Mutex<HashMap<Subject, (Instant, u64)>>,
+}
+
+impl Window {
+    fn new(secs: u32) -> Self {
+        Self { length: Duration::from_secs(secs.into()), totals: Mutex::default() }
+    }
+
+    fn check(&self, subject: &Subject, most: u64, problem: &str) -> Result<()> {
+        match self.totals.lock().get(subject) {
+            Some(&(began, total)) if total >= most => {
+                Err(limited(problem, self.length.saturating_sub(began.elapsed())))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn add(&self, subject: Subject, amount: u64) {
+        self.totals.lock().entry(subject).or_insert_with(|| (Instant::now(), 0)).1 += amount;
+    }
+
+    fn forget_ended(&self) {
+        let now = Instant::now();
+        self.totals.lock().retain(|_, (began, _)| now.duration_since(*began) < self.length);
+    }
+}

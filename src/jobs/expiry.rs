@@ -1,0 +1,60 @@
+//! Ending the leases that have run out.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use rand::seq::SliceRandom;
+
+use crate::domain::rules::leases;
+use crate::domain::{Lease, Refusal};
+use crate::node::Node;
+use crate::telemetry::metrics;
+
+/// Looking means reading every lease, so it is done only as often as one is due, within these bounds.
+const SHORTEST_GAP_MS: i64 = 200;
+const LONGEST_GAP_MS: i64 = 750;
+const LEASES_PER_LOOK: usize = 4_096;
+/// Small, so that callers' writes get in between.
+const LEASES_PER_COMMIT: usize = 64;
+
+pub async fn run(node: Arc<Node>) {
+    loop {
+        let gap_ms = if node.view.is_connected() {
+            sweep(&node).await.unwrap_or(SHORTEST_GAP_MS)
+        } else {
+            SHORTEST_GAP_MS
+        };
+        tokio::time::sleep(Duration::from_millis(gap_ms.unsigned_abs())).await;
+    }
+}
+
+/// Returns how long to wait before the next sweep.
+async fn sweep(node: &Node) -> Result<i64, Refusal> {
+    let ending = node.store.ending_leases(LONGEST_GAP_MS, LEASES_PER_LOOK as i64).await?;
+    let (lapsed, running) = ending.split_at(ending.partition_point(|&(_, left_ms)| left_ms <= 0));
+    let mut chunks: Vec<Vec<Lease>> = lapsed
+        .chunks(LEASES_PER_COMMIT)
+        .map(|chunk| chunk.iter().map(|(lease, _)| lease.clone()).collect())
+        .collect();
+    // Other nodes have the same list. In another order, they do other work.
+    chunks.shuffle(&mut rand::rng());
+    if !chunks.is_empty() {
+        node.view.barrier().await?;
+    }
+    for chunk in chunks {
+        let expired = node.commits.run(move |draft| {
+            // Each is a rule of its own, so that it has its own version and its refusal spares the rest.
+            Ok(chunk
+                .iter()
+                .filter(|lease| draft.run(|draft| leases::expire(draft, lease)) == Ok(true))
+                .count())
+        });
+        metrics::leases_expired(expired.await?);
+    }
+    Ok(match running.first() {
+        _ if lapsed.len() == LEASES_PER_LOOK => 0,
+        Some(&(_, left_ms)) if lapsed.len() < LEASES_PER_COMMIT => left_ms.max(SHORTEST_GAP_MS),
+        _ if lapsed.is_empty() => LONGEST_GAP_MS,
+        _ => SHORTEST_GAP_MS,
+    })
+}

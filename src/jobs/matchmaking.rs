@@ -1,0 +1,166 @@
+//! Running the matcher over each queue, and committing what it proposes.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::Duration;
+
+use foldhash::{HashMap, HashSet};
+use futures_util::future::join_all;
+use tokio::sync::watch;
+
+use crate::domain::rules::matches::{self, Venue};
+use crate::domain::rules::{pools, tickets};
+use crate::domain::{
+    Backfill, Draft, Name, Proposal, Queue, Refusal, Session, SessionId, Ticket, TicketId, Time,
+};
+use crate::matcher;
+use crate::node::Node;
+use crate::store;
+
+const GAP: Duration = Duration::from_millis(200);
+/// Few, so that callers' writes get in between.
+const STEPS_PER_COMMIT: usize = 4;
+
+/// The matches that a pass could have made, had a server been free.
+#[derive(Default)]
+pub struct Report {
+    pass: u64,
+    /// By pool and region.
+    pub matches_waiting: BTreeMap<(Name, Option<Name>), usize>,
+    pub tickets_waiting_for_servers: HashSet<TicketId>,
+}
+
+#[derive(Default)]
+pub struct Reports {
+    begun: AtomicU64,
+    latest: watch::Sender<Arc<Report>>,
+}
+
+impl Reports {
+    /// The report of the first pass that begins from now.
+    pub async fn next(&self) -> Result<Arc<Report>, Refusal> {
+        let needed = self.begun.load(Ordering::SeqCst) + 1;
+        let mut latest = self.latest.subscribe();
+        match tokio::time::timeout(store::READ_TIMEOUT, latest.wait_for(|report| report.pass >= needed)).await
+        {
+            Ok(Ok(report)) => Ok(report.clone()),
+            _ => Err(store::unavailable()),
+        }
+    }
+}
+
+/// One thing to commit.
+enum Step {
+    Review(TicketId),
+    Backfill(Arc<Queue>, u64, Vec<Backfill>),
+    Form(Arc<Queue>, Proposal, Venue),
+}
+
+impl Step {
+    fn take(&self, draft: &mut Draft) -> Result<(), Refusal> {
+        match self {
+            Self::Review(ticket) => tickets::review(draft, *ticket),
+            Self::Backfill(queue, version, backfills) => {
+                matches::backfill(draft, queue, *version, backfills)?
+            }
+            Self::Form(queue, proposal, venue) => _ = matches::form(draft, queue, proposal, venue)?,
+        }
+        Ok(())
+    }
+}
+
+/// A queue, if it still exists, and the tickets that wait under its name.
+type Waiting = (Option<Arc<Queue>>, Vec<Arc<Ticket>>);
+
+pub async fn run(node: Arc<Node>, reports: Arc<Reports>) {
+    loop {
+        tokio::time::sleep(GAP).await;
+        let pass = reports.begun.fetch_add(1, Ordering::SeqCst) + 1;
+        let (queues, sessions) = snapshot(&node);
+        let now = node.now();
+        let (steps, report) = if queues.is_empty() {
+            Default::default()
+        } else {
+            tokio::task::spawn_blocking(move || plan(queues, &sessions, now)).await.unwrap_or_default()
+        };
+        reports.latest.send_replace(Arc::new(Report { pass, ..report }));
+        commit(&node, steps).await;
+    }
+}
+
+fn snapshot(node: &Node) -> (Vec<Waiting>, Vec<Arc<Session>>) {
+    let state = node.view.read();
+    let queues: Vec<Waiting> =
+        state.queues.names().map(|name| (state.get(name).cloned(), state.queues.waiting(name))).collect();
+    let wanted = |session: &&Arc<Session>| pools::is_free(session) || matches::takes_backfill(session);
+    let sessions = if queues.is_empty() {
+        Vec::new()
+    } else {
+        state.matchmade_sessions().filter(wanted).cloned().collect()
+    };
+    (queues, sessions)
+}
+
+async fn commit(node: &Node, steps: Vec<Step>) {
+    let began = std::time::Instant::now();
+    let mut steps = steps.into_iter().peekable();
+    // What is left after a second is out of date, and would keep newcomers and reports waiting.
+    while steps.peek().is_some() && began.elapsed() < Duration::from_secs(1) {
+        join_all(
+            steps.by_ref().take(STEPS_PER_COMMIT).map(|step| node.commits.run(move |draft| step.take(draft))),
+        )
+        .await;
+    }
+}
+
+fn plan(mut queues: Vec<Waiting>, sessions: &[Arc<Session>], now: Time) -> (Vec<Step>, Report) {
+    let (mut steps, mut report) = (Vec::new(), Report::default());
+    let mut servers: Vec<&Arc<Session>> = sessions.iter().filter(|session| pools::is_free(session)).collect();
+    // Queues may share a pool, and the one with the oldest ticket chooses first.
+    queues.sort_by_key(|(_, waiting)| waiting.first().map(|ticket| ticket.created_at));
+    for (queue, mut waiting) in queues {
+        let ended =
+            waiting.extract_if(.., |ticket| tickets::verdict(ticket, queue.as_deref(), now).is_some());
+        steps.extend(ended.map(|ticket| Step::Review(ticket.id)));
+        let Some(queue) = queue else { continue };
+        let of_queue =
+            |session: &&Arc<Session>| session.live_match().is_some_and(|game| game.queue == queue.name);
+        let running: Vec<Arc<Session>> = sessions.iter().filter(of_queue).cloned().collect();
+        let pass = matcher::pass(&queue.rules, &waiting, &running, now);
+
+        let mut backfills: HashMap<SessionId, Vec<Backfill>> = HashMap::default();
+        pass.backfills
+            .into_iter()
+            .for_each(|backfill| backfills.entry(backfill.session).or_default().push(backfill));
+        steps.extend(running.iter().filter_map(|session| {
+            Some(Step::Backfill(queue.clone(), session.version, backfills.remove(&session.id)?))
+        }));
+
+        let by_id: HashMap<TicketId, &Arc<Ticket>> =
+            waiting.iter().map(|ticket| (ticket.id, ticket)).collect();
+        for proposal in pass.matches {
+            let tickets: Vec<Arc<Ticket>> =
+                proposal.teams.iter().flatten().filter_map(|id| by_id.get(id).copied().cloned()).collect();
+            let Some(pool) = &queue.rules.pool else {
+                let hosts = matcher::hosts(&tickets, proposal.region.as_ref());
+                steps.push(Step::Form(queue.clone(), proposal, Venue::Players(hosts)));
+                continue;
+            };
+            let suits = |server: &&Arc<Session>| {
+                let welcome =
+                    |ticket: &Arc<Ticket>| !ticket.player_ids().any(|player| server.bans.contains(player));
+                tickets
+                    .iter()
+                    .all(|ticket| pools::suits(server, &queue, &proposal, ticket) && welcome(ticket))
+            };
+            if let Some(position) = servers.iter().position(suits) {
+                steps.push(Step::Form(queue.clone(), proposal, Venue::Server(servers.remove(position).id)));
+            } else {
+                *report.matches_waiting.entry((pool.clone(), proposal.region)).or_default() += 1;
+                report.tickets_waiting_for_servers.extend(tickets.iter().map(|ticket| ticket.id));
+            }
+        }
+    }
+    (steps, report)
+}

@@ -1,0 +1,121 @@
+//! All the SQL.
+
+mod batch;
+mod feed;
+mod format;
+mod history;
+mod leases;
+mod line;
+mod records;
+mod retention;
+
+use std::str::FromStr;
+use std::time::Duration;
+
+use sqlx::postgres::{PgConnectOptions, PgPoolOptions};
+use sqlx::{ConnectOptions, Connection, PgPool};
+
+pub use self::batch::{Batch, Verdict, end_turn, take_turn};
+pub use self::feed::{Commit, Position, read_feed};
+pub use self::history::{Paging, StoredEvent};
+pub use self::line::Line;
+pub use self::records::{fetch, load};
+use crate::domain::{Code, Refusal};
+
+/// How long a read that a caller waits for may take. Promise 3 allows three seconds in all.
+pub const READ_TIMEOUT: Duration = Duration::from_millis(2_500);
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("{0}")]
+    Sql(#[from] sqlx::Error),
+    #[error("{0}")]
+    Migration(#[from] sqlx::migrate::MigrateError),
+    #[error("Postgres did not answer in time")]
+    Timeout(#[from] tokio::time::error::Elapsed),
+    #[error("{0}")]
+    Unreadable(String),
+    #[error("this node's view is behind the feed, or on a history that the database no longer has")]
+    Adrift,
+}
+
+pub type Result<T> = std::result::Result<T, Error>;
+
+impl Error {
+    /// Whether Postgres refused the data itself, and so certainly stored none of it.
+    pub fn is_rejection(&self) -> bool {
+        let Self::Sql(sqlx::Error::Database(error)) = self else { return false };
+        error.code().is_some_and(|code| code.starts_with("22") || code.starts_with("23"))
+    }
+}
+
+impl From<Error> for Refusal {
+    fn from(error: Error) -> Self {
+        tracing::warn!(%error, "a query failed");
+        unavailable()
+    }
+}
+
+pub fn unavailable() -> Refusal {
+    Code::Unavailable.because(
+        "this node can't reach its database; try again, with the same Idempotency-Key if it was a write",
+    )
+}
+
+/// The database: a pool for occasional queries, and a [`Line`] for each loop that runs without pause.
+#[derive(Clone)]
+pub struct Store {
+    pool: PgPool,
+}
+
+impl Store {
+    /// Connects, and applies the migrations.
+    pub async fn open(url: &str, pool_size: u32) -> Result<Self> {
+        // PgBouncer refuses a login that sets `extra_float_digits`.
+        let options = PgConnectOptions::from_str(url)?.extra_float_digits(None).disable_statement_logging();
+        let options = if options.get_application_name().is_some() {
+            options
+        } else {
+            options.application_name("muster")
+        };
+        migrate(&options).await?;
+        Ok(Self {
+            pool: PgPoolOptions::new()
+                .max_connections(pool_size)
+                .acquire_timeout(READ_TIMEOUT)
+                .connect_lazy_with(options),
+        })
+    }
+
+    pub fn line(&self) -> Line {
+        Line::new(self.pool.connect_options())
+    }
+
+    /// Seconds for which the oldest transaction has been open. While it is, dead rows can't be cleared.
+    pub async fn oldest_transaction_secs(&self) -> Result<f64> {
+        let sql = "SELECT coalesce(date_part('epoch', max(clock_timestamp() - xact_start)), 0) FROM pg_stat_activity
+                   WHERE backend_type = 'client backend' AND pid <> pg_backend_pid()";
+        in_time(sqlx::query_scalar(sql).fetch_one(&self.pool)).await
+    }
+}
+
+/// Gives up on a query after [`READ_TIMEOUT`].
+async fn in_time<T>(query: impl Future<Output = sqlx::Result<T>>) -> Result<T> {
+    Ok(tokio::time::timeout(READ_TIMEOUT, query).await??)
+}
+
+async fn migrate(options: &PgConnectOptions) -> Result<()> {
+    let mut connection = tokio::time::timeout(Duration::from_secs(10), options.connect()).await??;
+    let encoding: String = sqlx::query_scalar("SHOW server_encoding").fetch_one(&mut connection).await?;
+    if encoding != "UTF8" && encoding != "SQL_ASCII" {
+        return Err(Error::Unreadable(format!("its encoding is {encoding}; create it with ENCODING 'UTF8'")));
+    }
+    // The migrator's own lock belongs to a session, which PgBouncer doesn't keep. And during an
+    // upgrade an old node must start beside migrations that it doesn't know.
+    let mut transaction = connection.begin().await?;
+    let lock = "SET LOCAL idle_in_transaction_session_timeout = '10s'; SELECT pg_advisory_xact_lock(x'6d696772617465'::bigint)";
+    sqlx::raw_sql(lock).execute(&mut *transaction).await?;
+    sqlx::migrate!().set_locking(false).set_ignore_missing(true).run(&mut *transaction).await?;
+    transaction.commit().await?;
+    Ok(connection.close().await?)
+}

@@ -1,0 +1,24 @@
+//! Logs go to standard error: text on a terminal, and JSON elsewhere.
+
+use std::io::IsTerminal;
+
+use tracing_appender::non_blocking::{NonBlockingBuilder, WorkerGuard};
+use tracing_subscriber::filter::Targets;
+use tracing_subscriber::prelude::*;
+
+/// Lines that may wait to be written. Past that they are dropped, so that a stuck reader can't stall the API.
+const BACKLOG_LINES: usize = 16_384;
+
+/// Starts logging. Dropping the guard writes what is left.
+pub fn start(filter: Targets) -> WorkerGuard {
+    let (writer, guard) =
+        NonBlockingBuilder::default().buffered_lines_limit(BACKLOG_LINES).finish(std::io::stderr());
+    let format = tracing_subscriber::fmt::layer().with_writer(writer).with_target(false);
+    let format = if std::io::stderr().is_terminal() {
+        format.boxed()
+    } else {
+        format.json().flatten_event(true).boxed()
+    };
+    tracing_subscriber::registry().with(format).with(filter).init();
+    guard
+}

@@ -1,0 +1,116 @@
+//! Every Prometheus metric. No label takes a value that a player chose.
+
+use std::cell::RefCell;
+use std::sync::LazyLock;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::{Duration, Instant};
+
+use foldhash::HashMap;
+use metrics::{
+    Counter, Histogram, counter, describe_counter, describe_gauge, describe_histogram, gauge, histogram,
+};
+use metrics_exporter_prometheus::{Matcher, PrometheusBuilder, PrometheusHandle};
+use smol_str::SmolStr;
+
+const SECONDS: &[f64] =
+    &[0.000_5, 0.001, 0.002_5, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1.0, 2.5, 10.0, 60.0];
+const RULES: &[f64] = &[1.0, 2.0, 4.0, 8.0, 16.0, 32.0, 64.0, 128.0, 256.0];
+
+static STARTED: LazyLock<Instant> = LazyLock::new(Instant::now);
+/// When the view was last known to be current, in microseconds from [`STARTED`].
+static CURRENT_AT: AtomicU64 = AtomicU64::new(0);
+
+/// What is read afresh for each scrape.
+pub struct Readings {
+    pub sessions: usize,
+    pub players: usize,
+    pub tickets: usize,
+    pub held_polls: usize,
+    /// `None` if Postgres did not answer.
+    pub oldest_transaction_secs: Option<f64>,
+}
+
+pub fn install() -> anyhow::Result<PrometheusHandle> {
+    LazyLock::force(&STARTED);
+    let handle = PrometheusBuilder::new()
+        .set_buckets(SECONDS)?
+        .set_buckets_for_metric(Matcher::Full("muster_commit_batch_size".into()), RULES)?
+        .install_recorder()?;
+    describe_counter!("muster_requests_total", "Requests answered, by method, route and status.");
+    describe_histogram!(
+        "muster_request_duration_seconds",
+        "Time to answer a request, including any time held."
+    );
+    describe_histogram!("muster_commit_batch_size", "Writes in each commit.");
+    describe_counter!(
+        "muster_commit_conflicts_total",
+        "Commits run again because another node got in first."
+    );
+    describe_counter!("muster_expiries_total", "Leases that this node ended.");
+    describe_counter!("muster_webhook_failures_total", "Attempts to deliver a webhook that failed.");
+    describe_gauge!("muster_sessions", "Sessions in the whole deployment.");
+    describe_gauge!("muster_players", "Seats taken in the whole deployment.");
+    describe_gauge!("muster_tickets", "Tickets waiting in the whole deployment.");
+    describe_gauge!("muster_held_polls", "Requests that this node is holding.");
+    describe_gauge!("muster_feed_lag_seconds", "Time since this node's view was last known to be current.");
+    describe_gauge!(
+        "muster_postgres_oldest_transaction_seconds",
+        "The age of Postgres's oldest open transaction."
+    );
+    // A counter that is absent until it first rises would hide that rise from `rate`.
+    for name in ["muster_commit_conflicts_total", "muster_expiries_total", "muster_webhook_failures_total"] {
+        counter!(name).increment(0);
+    }
+    Ok(handle)
+}
+
+pub fn render(handle: &PrometheusHandle, readings: &Readings) -> String {
+    gauge!("muster_sessions").set(readings.sessions as f64);
+    gauge!("muster_players").set(readings.players as f64);
+    gauge!("muster_tickets").set(readings.tickets as f64);
+    gauge!("muster_held_polls").set(readings.held_polls as f64);
+    gauge!("muster_feed_lag_seconds")
+        .set(STARTED.elapsed().saturating_sub(Duration::from_micros(CURRENT_AT.load(Ordering::Relaxed))));
+    gauge!("muster_postgres_oldest_transaction_seconds")
+        .set(readings.oldest_transaction_secs.unwrap_or(f64::NAN));
+    handle.render()
+}
+
+/// `route` is a route's pattern, never a path.
+pub fn request_answered(method: &'static str, route: &str, status: u16, took: Duration) {
+    type Series = HashMap<(&'static str, SmolStr, u16), (Counter, Histogram)>;
+    // Looking a series up by its labels would cost more than the rest of recording it.
+    thread_local!(static SERIES: RefCell<Series> = RefCell::default());
+    SERIES.with_borrow_mut(|series| {
+        let (count, duration) = series.entry((method, route.into(), status)).or_insert_with(|| {
+            let labels =
+                [("method", method.to_owned()), ("route", route.to_owned()), ("status", status.to_string())];
+            (
+                counter!("muster_requests_total", &labels),
+                histogram!("muster_request_duration_seconds", &labels),
+            )
+        });
+        count.increment(1);
+        duration.record(took);
+    });
+}
+
+pub fn view_current_at(instant: Instant) {
+    CURRENT_AT.store(instant.saturating_duration_since(*STARTED).as_micros() as u64, Ordering::Relaxed);
+}
+
+pub fn batch_committed(rules: usize) {
+    histogram!("muster_commit_batch_size").record(rules as f64);
+}
+
+pub fn commit_conflicted() {
+    counter!("muster_commit_conflicts_total").increment(1);
+}
+
+pub fn leases_expired(count: usize) {
+    counter!("muster_expiries_total").increment(count as u64);
+}
+
+pub fn webhook_failed() {
+    counter!("muster_webhook_failures_total").increment(1);
+}

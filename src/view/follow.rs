@@ -1,0 +1,59 @@
+//! The loop that keeps the view current.
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+use std::time::{Duration, Instant};
+
+use super::{Round, State, View};
+use crate::store::{self, Error, Line};
+use crate::telemetry::metrics;
+
+pub const QUERY_TIMEOUT: Duration = Duration::from_secs(2);
+/// With nobody at the barrier a round still runs this often, to wake held polls.
+const IDLE_GAP: Duration = Duration::from_millis(20);
+const RETRY_GAP: Duration = Duration::from_millis(100);
+
+impl View {
+    /// Reads the feed in rounds, for ever. While anyone waits, one round follows another with no gap.
+    pub async fn follow(self: Arc<Self>, mut line: Line) {
+        loop {
+            _ = tokio::time::timeout(IDLE_GAP, self.wanted.notified()).await;
+            let number = self.begun.fetch_add(1, Ordering::SeqCst) + 1;
+            let began = Instant::now();
+            let result = self.round(&mut line).await;
+            let before = self.finished.send_replace(Round { number, succeeded: result.is_ok() });
+            match result {
+                Ok(()) if before.succeeded => metrics::view_current_at(began),
+                Ok(()) => tracing::info!("following the database again"),
+                Err(error) => {
+                    if before.succeeded {
+                        tracing::error!(%error, "lost the database; answering 503 until it is back");
+                    }
+                    line.hang_up();
+                    self.waiters.wake_all();
+                    tokio::time::sleep(RETRY_GAP).await;
+                }
+            }
+        }
+    }
+
+    async fn round(&self, line: &mut Line) -> store::Result<()> {
+        let mut result = self.catch_up(line).await;
+        if matches!(result, Err(Error::Sql(_))) {
+            // A broken connection doesn't mean a broken database.
+            line.hang_up();
+            result = self.catch_up(line).await;
+        }
+        if matches!(result, Err(Error::Adrift)) {
+            tracing::warn!(
+                "the database was restored or failed over, or this node fell far behind; loading it afresh"
+            );
+            let fresh = State::load(line).await?;
+            let old = std::mem::replace(&mut *self.state.write(), fresh);
+            self.waiters.wake_all();
+            tokio::task::spawn_blocking(move || drop(old));
+            return Ok(());
+        }
+        result
+    }
+}

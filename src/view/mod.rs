@@ -1,0 +1,100 @@
+//! This node's copy of the live records, and the barrier that makes it as current as the database.
+
+mod follow;
+mod queues;
+mod state;
+mod waiters;
+
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use parking_lot::{RwLock, RwLockReadGuard};
+use tokio::sync::{Notify, watch};
+
+pub use self::state::State;
+pub use self::waiters::Waiters;
+use crate::domain::Refusal;
+use crate::sabotage;
+use crate::store::{self, Commit, Line};
+
+pub struct View {
+    state: RwLock<State>,
+    pub waiters: Waiters,
+    /// How many rounds of reading the feed have begun.
+    begun: AtomicU64,
+    /// Asks for another round.
+    wanted: Notify,
+    finished: watch::Sender<Round>,
+}
+
+#[derive(Clone, Copy)]
+struct Round {
+    number: u64,
+    succeeded: bool,
+}
+
+impl View {
+    pub async fn load(line: &mut Line) -> store::Result<Self> {
+        Ok(Self {
+            state: RwLock::new(State::load(line).await?),
+            waiters: Waiters::default(),
+            begun: AtomicU64::new(0),
+            wanted: Notify::new(),
+            finished: watch::Sender::new(Round { number: 0, succeeded: true }),
+        })
+    }
+
+    /// The records as this node has them. Pass the [`Self::barrier`] first, and don't hold this across an await.
+    pub fn read(&self) -> RwLockReadGuard<'_, State> {
+        self.state.read()
+    }
+
+    /// Waits until the view has every write that was acknowledged before this call.
+    ///
+    /// That is so after the first round that begins from now. All callers share that round, so the
+    /// database's load grows with nodes and not with players.
+    pub async fn barrier(&self) -> Result<(), Refusal> {
+        if sabotage::disables("barrier") {
+            return Ok(());
+        }
+        let needed = self.begun.load(Ordering::SeqCst) + 1;
+        let mut finished = self.finished.subscribe();
+        self.wanted.notify_one();
+        match tokio::time::timeout(store::READ_TIMEOUT, finished.wait_for(|round| round.number >= needed))
+            .await
+        {
+            Ok(Ok(round)) if round.succeeded => Ok(()),
+            _ => Err(store::unavailable()),
+        }
+    }
+
+    /// False from a failed round until the next that succeeds.
+    pub fn is_connected(&self) -> bool {
+        self.finished.borrow().succeeded
+    }
+
+    /// Applies a commit if it is the next one, and says whether it was.
+    pub fn apply(&self, commit: Commit) -> bool {
+        let mut state = self.state.write();
+        if state.position != commit.after {
+            return false;
+        }
+        let keys = state.apply(commit);
+        drop(state);
+        self.waiters.wake(&keys);
+        true
+    }
+
+    /// Reads the feed to its end.
+    pub async fn catch_up(&self, line: &mut Line) -> store::Result<()> {
+        loop {
+            let from = self.read().position;
+            let (commits, more) =
+                tokio::time::timeout(follow::QUERY_TIMEOUT, store::read_feed(line, from)).await??;
+            // The committer applies commits too, so some of these may be there already.
+            commits.into_iter().for_each(|commit| _ = self.apply(commit));
+            if !more {
+                return Ok(());
+            }
+        }
+    }
+}
