@@ -20,6 +20,8 @@ use crate::view::View;
 const BATCH_RULES: usize = 256;
 /// A batch takes no more rules once they have run for this long, since the view can't change meanwhile.
 const BATCH_TIME: Duration = Duration::from_millis(5);
+/// A batch of few rules may run longer. When the machine is busy, small batches would only make it busier.
+const FEW_RULES: (usize, Duration) = (64, Duration::from_millis(200));
 /// Past this the connection is dropped. That doesn't cancel a commit; its callers are told that it is in doubt.
 const COMMIT_TIMEOUT: Duration = Duration::from_secs(4);
 /// Every commit moves the service clock, so an idle node makes an empty one this often.
@@ -147,9 +149,9 @@ impl Committer {
             let mut draft =
                 Draft::new(&state.records, fetched, Moment { wall: Utc::now(), service_ms }, &mut self.rng);
             let began = Instant::now();
-            let slow = jobs.iter_mut().position(|job| {
+            let slow = jobs.iter_mut().enumerate().position(|(before, job)| {
                 job.run(&mut draft);
-                began.elapsed() > BATCH_TIME
+                began.elapsed() > if before < FEW_RULES.0 { FEW_RULES.1 } else { BATCH_TIME }
             });
             if let Some(last) = slow {
                 jobs = &mut jobs[..=last];

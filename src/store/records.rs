@@ -21,7 +21,7 @@ pub async fn load(line: &mut Line, mut each: impl FnMut(Key, Record)) -> Result<
                UNION ALL SELECT 'session', id::text, format, doc::text FROM sessions
                UNION ALL SELECT 'player', id, format, doc::text FROM players
                UNION ALL SELECT kind, id, format, doc::text FROM records WHERE kind = ANY ($1)
-               UNION ALL (SELECT 'head', seq::text, format, stamp::text FROM feed ORDER BY seq DESC LIMIT 1)";
+               UNION ALL (SELECT 'head', seq::text, format, stamp::text FROM feed ORDER BY feed.seq DESC LIMIT 1)";
     let live: Vec<&str> = Key::KINDS.iter().filter(|(_, live)| *live).map(|(kind, _)| *kind).collect();
     let mut rows = connection.fetch(sqlx::query(sql).bind(live));
 
