@@ -6,3 +6,4 @@ mod harness;
 #[allow(dead_code, unused_imports, reason = "the tests need only a part of it")]
 #[path = "../../src/postgres/mod.rs"]
 mod postgres;
+mod search;
