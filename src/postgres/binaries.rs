@@ -67,8 +67,12 @@ impl Binaries {
 
     /// Asks the server for its version, which also shows that the account can run it.
     fn probe(dir: &Path, account: &Account) -> Result<Self> {
-        let dir = std::path::absolute(dir)?;
-        let server = program(&dir, "postgres");
+        let mut server = program(&std::path::absolute(dir)?, "postgres");
+        // The other programs are beside the real one, and may have no links of their own.
+        if server.is_symlink() {
+            server = server.canonicalize()?;
+        }
+        let dir = server.parent().unwrap_or(dir).to_owned();
         let complete = server.is_file() && program(&dir, "initdb").is_file();
         ensure!(complete, "{} does not hold `initdb` and `postgres`", dir.display());
         let output = account.command(&server).arg("--version").output();
