@@ -7,8 +7,9 @@ use utoipa::ToSchema;
 
 use super::{Fate, MatchId, PlayerId, SessionId, TicketId, Time};
 
+// As a `literal`, a name would reach `ToSchema` wrapped, and the document would list the variants instead.
 macro_rules! event_types {
-    ($($kind:ident = $name:literal,)*) => {
+    ($($kind:ident = $name:tt,)*) => {
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, ToSchema)]
         pub enum EventType { $(#[serde(rename = $name)] $kind,)* }
 
