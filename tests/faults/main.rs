@@ -1,0 +1,48 @@
+//! Puts real nodes, HAProxy, PgBouncer and Postgres through faults under load, and checks what clients saw
+//! against the five promises. docs/guarantees.md describes it.
+
+mod check;
+mod client;
+mod history;
+mod http;
+mod nemesis;
+mod overload;
+#[allow(dead_code, reason = "only the programs and their account are of use here")]
+#[path = "../../src/postgres/mod.rs"]
+mod postgres;
+mod rig;
+mod run;
+mod self_test;
+mod stage;
+mod trial;
+mod witness;
+mod workload;
+
+use clap::Parser;
+
+/// The fault run. MUSTER_BIN, HAPROXY and PGBOUNCER name other programs than the usual ones.
+#[derive(Parser)]
+#[command(bin_name = "cargo test --test faults --")]
+struct Arguments {
+    /// Chooses the faults and each client's calls, though not how they interleave
+    #[arg(long, default_value_t = rand::random::<u32>().into(), hide_default_value = true)]
+    seed: u64,
+    /// At least 1,000,000 operations and 100 faults, in place of each fault once
+    #[arg(long, group = "mode")]
+    long: bool,
+    /// Break each promise on purpose, and expect the checker to say so
+    #[arg(long, group = "mode")]
+    self_test: bool,
+    /// Flood one node under a memory cap
+    #[arg(long, group = "mode")]
+    overload: bool,
+}
+
+fn main() -> anyhow::Result<()> {
+    match Arguments::parse() {
+        Arguments { overload: true, .. } => overload::overload(),
+        Arguments { self_test: true, seed, .. } => self_test::self_test(seed),
+        Arguments { long: true, seed, .. } => trial::trial(seed, &trial::LONG),
+        Arguments { seed, .. } => trial::trial(seed, &trial::SHORT),
+    }
+}
