@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use anyhow::Context;
+use anyhow::anyhow;
 use chrono::Utc;
 use tokio::task::JoinSet;
 
@@ -34,10 +34,9 @@ impl Node {
         tasks: &mut JoinSet<()>,
     ) -> anyhow::Result<Arc<Self>> {
         let store = Store::open(database_url, config.database_connections)
-            .await
-            .context("can't open the database")?;
+            .await?;
         let mut line = store.line();
-        let view = Arc::new(View::load(&mut line).await.context("can't load the database")?);
+        let view = Arc::new(View::load(&mut line).await.map_err(|error| anyhow!("can't load the database: {error}"))?);
         let (commits, committer) = Commits::new(view.clone(), store.line());
         tasks.spawn(view.clone().follow(line));
         tasks.spawn(committer);

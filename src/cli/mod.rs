@@ -109,7 +109,7 @@ impl Command {
             Self::Dev(args) => dev::run(args).await?,
             Self::Serve { database, config } => serve::run(config, database.url()?).await?,
             Self::Migrate(database) => {
-                Store::open(database.url()?, 1).await.context("can't open the database")?;
+                Store::open(database.url()?, 1).await?;
                 terminal::print("The database is up to date.")?;
             }
             Self::Openapi => print_exactly(api::document().as_bytes())?,

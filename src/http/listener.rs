@@ -49,7 +49,8 @@ pub async fn serve(app: App, router: Router, listener: TcpListener, stop: impl F
     let most = most_connections(app.node.config.max_connections);
     let layers = ServiceBuilder::new().layer(cors(app)).layer(compression());
     let mut http = http1::Builder::new();
-    http.timer(TokioTimer::new()).header_read_timeout(IDLE_TIMEOUT).max_buf_size(limits::HEADER_BYTES);
+    http.timer(TokioTimer::new()).header_read_timeout(IDLE_TIMEOUT);
+    http.max_buf_size(limits::HEADER_BYTES).max_header_size(limits::HEADER_BYTES);
 
     let (connections, turning_away, closing) =
         (TaskTracker::new(), TaskTracker::new(), CancellationToken::new());

@@ -29,6 +29,8 @@ pub const READ_TIMEOUT: Duration = Duration::from_millis(2_500);
 pub enum Error {
     #[error("{0}")]
     Sql(#[from] sqlx::Error),
+    #[error("can't open the database {0}")]
+    Unopened(String),
     #[error("{0}")]
     Migration(#[from] sqlx::migrate::MigrateError),
     #[error("Postgres did not answer in time")]
@@ -71,14 +73,20 @@ pub struct Store {
 impl Store {
     /// Connects, and applies the migrations.
     pub async fn open(url: &str, pool_size: u32) -> Result<Self> {
+        let options = PgConnectOptions::from_str(url)
+            .map_err(|error| Error::Unopened(format!("(check DATABASE_URL): {error}")))?;
         // PgBouncer refuses a login that sets `extra_float_digits`.
-        let options = PgConnectOptions::from_str(url)?.extra_float_digits(None).disable_statement_logging();
+        let options = options.extra_float_digits(None).disable_statement_logging();
         let options = if options.get_application_name().is_some() {
             options
         } else {
             options.application_name("muster")
         };
-        migrate(&options).await?;
+        migrate(&options).await.map_err(|error| {
+            let name = options.get_database().unwrap_or(options.get_username());
+            let (host, port) = (options.get_host(), options.get_port());
+            Error::Unopened(format!("{name} at {host}:{port} (check DATABASE_URL): {error}"))
+        })?;
         Ok(Self {
             pool: PgPoolOptions::new()
                 .max_connections(pool_size)
