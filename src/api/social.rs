@@ -61,8 +61,8 @@ async fn renew_code(call: Call, input: Input<SessionId>) -> Result {
 
 /// Kick a player
 ///
-/// For the host. It removes their seat and any invite. If a backend key kicks a player who hosts, and
-/// nobody takes over, the reply is that of a destroy.
+/// For the host. It removes their seat, and any invite to or from them. If a backend key kicks a player who
+/// hosts, and nobody takes over, the reply is that of a destroy.
 ///
 /// Errors: `session_not_found`, `limit_reached`.
 #[utoipa::path(post, path = "/v1/sessions/{id}/kick", tag = "social", params(Idempotent), request_body = KickRequest,

@@ -97,12 +97,14 @@ fn make_room(draft: &mut Draft, player: &PlayerId, id: SessionId, sender: &str) 
 /// Declines or withdraws an invite.
 pub fn withdraw(draft: &mut Draft, caller: &Caller, id: SessionId, player: &PlayerId) -> Result<(), Refusal> {
     let session = draft.session(id)?;
-    if session.invite(player).is_none() {
+    let may_have_sent_it = match session.invite(player) {
+        Some(invite) => caller.player_id().is_some_and(|id| invite.inviting_player_id.as_ref() == Some(id)),
+        // A member may be withdrawing for the second time.
+        None => draft.seen_by(caller, id)?.sight(caller) == Some(Sight::Member),
+    };
+    if !may_have_sent_it && caller.player_id() != Some(player) && !caller.acts_for(&session.host) {
         draft.seen_by(caller, id)?;
-    }
-    let sender = session.invite(player).and_then(|invite| invite.inviting_player_id.as_ref());
-    if !caller.player_id().is_some_and(|caller| caller == player || Some(caller) == sender) {
-        draft.hosted_by(caller, id)?;
+        return Err(Code::Forbidden.because("only the invitee, the sender or the host may end an invite"));
     }
     remove(draft, id, player)
 }

@@ -55,9 +55,10 @@ pub fn join(
     let followers = parties::followers(draft, caller, request.moving())?;
 
     let held = session.seat(player).cloned();
+    // A private seat shows that they came as invited, unless it is the matchmaker that gave it.
     let invited = invited
         || session.invite(player).is_some()
-        || held.as_ref().is_some_and(|seat| seat.slot == Slot::Private);
+        || held.as_ref().is_some_and(|seat| seat.slot == Slot::Private && session.game.is_none());
     let slots = match () {
         () if is_host => seating::BY_THE_HOST,
         () if invited => seating::INVITED,
@@ -67,9 +68,9 @@ pub fn join(
         || followers.iter().flatten().any(|follower| session.seat(&follower.player_id).is_none())
     {
         check_open(&session)?;
-    }
-    if held.is_none() && slots == seating::UNINVITED {
-        check_stranger(&session, request.password.as_deref())?;
+        if slots == seating::UNINVITED {
+            check_stranger(&session, request.password.as_deref())?;
+        }
     }
     let claiming = held.as_ref().is_some_and(|seat| seat.status == SeatStatus::Reserved);
     seating::make_way(draft, player, &session, claiming || request.moving().leave_current)?;

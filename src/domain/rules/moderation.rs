@@ -24,12 +24,13 @@ pub struct KickRequest {
 #[derive(Clone, Debug, Default, Deserialize, ToSchema)]
 #[schema(example = json!({"reason": "Cheating"}))]
 pub struct BanRequest {
+    /// For operators. No player or host is shown it.
     pub reason: Option<String>,
     /// Leave it out for a ban without end.
     pub until: Option<Time>,
 }
 
-/// Removes a player's seat and invite, and bans them from the session if asked.
+/// Removes a player's seat and the invites to and from them, and bans them from the session if asked.
 pub fn kick(draft: &mut Draft, caller: &Caller, id: SessionId, request: &KickRequest) -> Result<(), Refusal> {
     let player = &request.player_id;
     check::text("reason", request.reason.as_deref(), limits::MESSAGE_CHARS)?;
@@ -49,7 +50,11 @@ pub fn kick(draft: &mut Draft, caller: &Caller, id: SessionId, request: &KickReq
             draft.emit(id, EventType::SessionUpdated);
         }
     }
-    invites::remove(draft, id, player)?;
+    for invite in &session.invites {
+        if invite.player_id == *player || invite.inviting_player_id.as_ref() == Some(player) {
+            invites::remove(draft, id, &invite.player_id)?;
+        }
+    }
     seating::unseat(draft, id, player, Departure::Kicked, request.reason.as_deref())
 }
 
@@ -100,7 +105,8 @@ pub fn ban(
     }
     for place in &record.seats {
         if draft.get::<Session>(&place.session).is_some() {
-            seating::unseat(draft, place.session, player, Departure::Kicked, request.reason.as_deref())?;
+            // Not the ban's reason: any host can read its session's history.
+            seating::unseat(draft, place.session, player, Departure::Kicked, Some("banned from the game"))?;
         }
     }
     Ok(ban)
