@@ -33,10 +33,11 @@ impl Node {
         database_url: &str,
         tasks: &mut JoinSet<()>,
     ) -> anyhow::Result<Arc<Self>> {
-        let store = Store::open(database_url, config.database_connections)
-            .await?;
+        let store = Store::open(database_url, config.database_connections).await?;
         let mut line = store.line();
-        let view = Arc::new(View::load(&mut line).await.map_err(|error| anyhow!("can't load the database: {error}"))?);
+        let view = Arc::new(
+            View::load(&mut line).await.map_err(|error| anyhow!("can't load the database: {error}"))?,
+        );
         let (commits, committer) = Commits::new(view.clone(), store.line());
         tasks.spawn(view.clone().follow(line));
         tasks.spawn(committer);

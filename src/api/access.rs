@@ -2,15 +2,17 @@
 
 use std::sync::Arc;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
-use utoipa::ToSchema;
+use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::routes;
 
 use super::Routes;
 use crate::domain::rules::access::{self, KeyRequest, WebhookRequest};
-use crate::domain::{ApiKey, Issuer, KeyId, Name, NamedIssuer, Role, Stored, Time, Webhook};
-use crate::http::{Admin, Call, Input, Reply, Result};
+use crate::domain::{
+    ApiKey, Delivery, Issuer, KeyId, Name, NamedIssuer, Role, Stored, Time, Webhook, check, limits,
+};
+use crate::http::{Admin, Call, Input, Nothing, Reply, Result};
 use crate::wire::Items;
 
 pub fn routes() -> Routes {
@@ -21,6 +23,7 @@ pub fn routes() -> Routes {
         .routes(routes!(put_issuer, get_issuer, delete_issuer))
         .routes(routes!(list_webhooks))
         .routes(routes!(put_webhook, get_webhook, delete_webhook))
+        .routes(routes!(list_deliveries))
 }
 
 #[skip_serializing_none]
@@ -127,6 +130,28 @@ async fn get_webhook(call: Call<Admin>, input: Input<Name>) -> Result {
 #[utoipa::path(delete, path = "/v1/webhooks/{name}", tag = "access", responses((status = 200, body = Webhook)))]
 async fn delete_webhook(call: Call<Admin>, input: Input<Name>) -> Result {
     delete::<Webhook>(call, input.path).await
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct DeliveriesQuery {
+    /// 200 by default.
+    #[param(minimum = 1, maximum = 200)]
+    limit: Option<usize>,
+}
+
+/// List a webhook's latest deliveries
+///
+/// Newest first.
+///
+/// Errors: `not_found`.
+#[utoipa::path(get, path = "/v1/webhooks/{name}/deliveries", tag = "access", params(DeliveriesQuery),
+    responses((status = 200, body = inline(Items<Delivery>))))]
+async fn list_deliveries(call: Call<Admin>, input: Input<Name, Nothing, DeliveriesQuery>) -> Result {
+    let (name, most) = (&input.path, limits::PAGE_RESULTS);
+    let limit = check::range("limit", input.query.limit.unwrap_or(most), 1..=most)?;
+    call.state().get::<Webhook>(name).ok_or_else(|| access::not_found::<Webhook>(name))?;
+    Ok(Reply::json(&Items::from_iter(call.app.node.store.deliveries(name, limit).await?)))
 }
 
 fn list<T: Stored + Serialize + 'static>(call: &Call<Admin>) -> Result {

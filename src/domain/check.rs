@@ -46,6 +46,17 @@ pub fn line(value: &str, most_chars: usize) -> Result<(), String> {
     }
 }
 
+/// A URL that Muster is to call.
+pub fn url(field: &str, value: &str) -> Result<(), Refusal> {
+    text(field, Some(value), super::limits::URL_CHARS)?;
+    match url::Url::parse(value) {
+        Ok(url) if matches!(url.scheme(), "http" | "https") => Ok(()),
+        _ => {
+            Err(Refusal::invalid(field, format_args!("must be an http or https URL, got {}", quoted(value))))
+        }
+    }
+}
+
 /// A caller's text, quoted and cut short enough to repeat in an error.
 pub fn quoted(text: &str) -> String {
     match text.char_indices().nth(64) {

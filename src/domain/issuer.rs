@@ -42,7 +42,7 @@ impl Issuer {
             }
             check::text(field, Some(value), limits::URL_CHARS)?;
         }
-        check_url("jwks_url", &self.jwks_url)?;
+        check::url("jwks_url", &self.jwks_url)?;
         check::text("player_id_prefix", self.player_id_prefix.as_deref(), limits::NAME_CHARS)?;
         for (field, claims) in
             [("required_claims", &self.required_claims), ("guest_claims", &self.guest_claims)]
@@ -53,13 +53,5 @@ impl Issuer {
             }
         }
         Ok(())
-    }
-}
-
-fn check_url(field: &str, text: &str) -> Result<(), Refusal> {
-    check::text(field, Some(text), limits::URL_CHARS)?;
-    match url::Url::parse(text) {
-        Ok(url) if matches!(url.scheme(), "http" | "https") => Ok(()),
-        _ => Err(Refusal::invalid(field, "must be a full URL that starts with https:// or http://")),
     }
 }

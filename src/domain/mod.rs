@@ -9,6 +9,7 @@ mod address;
 mod admission;
 mod attributes;
 mod caller;
+mod delivery;
 mod draft;
 mod event;
 mod ids;
@@ -32,7 +33,7 @@ mod time;
 mod unknown;
 
 pub use self::{
-    access::*, address::*, attributes::*, caller::*, draft::*, event::*, ids::*, issuer::*, lease::*,
-    ledger::*, matches::*, memo::*, network::*, patch::*, player::*, proposal::*, queue::*, records::*,
-    refusal::*, seat::*, session::*, settings::*, ticket::*, time::*, unknown::*,
+    access::*, address::*, attributes::*, caller::*, delivery::*, draft::*, event::*, ids::*, issuer::*,
+    lease::*, ledger::*, matches::*, memo::*, network::*, patch::*, player::*, proposal::*, queue::*,
+    records::*, refusal::*, seat::*, session::*, settings::*, ticket::*, time::*, unknown::*,
 };

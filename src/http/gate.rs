@@ -91,7 +91,8 @@ fn record(
 ) {
     let route = response.extensions().get::<Route>().map(|route| route.0.as_str());
     let (status, took) = (response.status().as_u16(), began.elapsed());
-    metrics::request_answered(method, route.unwrap_or("unknown"), status, took);
+    let wait = uri.query().is_some_and(|query| query.split('&').any(|pair| pair.starts_with("wait=")));
+    metrics::request_answered(method, route.unwrap_or("unknown"), wait, status, took);
 
     let path = if route.is_some() { uri.path() } else { "(no such route)" };
     let error = refusal.map(|refusal| tracing::field::debug(refusal.code));

@@ -54,7 +54,7 @@ impl Shared {
     ) -> anyhow::Result<App> {
         Ok(Box::leak(Box::new(Self {
             throttle: Throttle::new(node.config.rate_limit),
-            issuers: oidc::Verifier::new()?,
+            issuers: oidc::Verifier::default(),
             admin_hash: node.config.admin_key.as_deref().map(ApiKey::hash),
             body_budget: Semaphore::new(input::BODY_BUDGET_BYTES),
             node,

@@ -3,6 +3,7 @@
 mod expiry;
 pub mod matchmaking;
 mod retention;
+mod webhooks;
 
 use std::sync::Arc;
 
@@ -15,6 +16,7 @@ pub fn start(node: &Arc<Node>, tasks: &mut JoinSet<()>) -> Arc<matchmaking::Repo
     let reports = Arc::<matchmaking::Reports>::default();
     tasks.spawn(expiry::run(node.clone()));
     tasks.spawn(retention::run(node.clone()));
+    tasks.spawn(webhooks::run(node.clone()));
     tasks.spawn(matchmaking::run(node.clone(), reports.clone()));
     reports
 }

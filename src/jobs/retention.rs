@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::webhooks;
 use crate::domain::limits;
 use crate::node::Node;
 use crate::store;
@@ -33,6 +34,7 @@ async fn step(node: &Node) -> store::Result<bool> {
     let store = &node.store;
     Ok(store.prune_feed(FEED_KEPT).await?
         | store.prune_events(history).await?
+        | webhooks::prune(store).await?
         | store.prune_records("replay", Duration::from_secs(limits::REPLAY_SECS.into())).await?
         | store.prune_records("tombstone", history.max(TOMBSTONES_KEPT)).await?
         | store.prune_records("match", history.max(MATCHES_KEPT)).await?)

@@ -25,10 +25,6 @@ pub struct Verifier {
 }
 
 impl Verifier {
-    pub fn new() -> anyhow::Result<Self> {
-        Ok(Self::default())
-    }
-
     pub async fn verify(&self, issuers: &[Issuer], id_token: &str) -> Result<Profile, Refusal> {
         let id_token = id_token.trim();
         let (header, claims) = open(id_token)?;

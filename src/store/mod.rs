@@ -1,6 +1,7 @@
 //! All the SQL.
 
 mod batch;
+mod deliveries;
 mod feed;
 mod format;
 mod history;
@@ -16,6 +17,7 @@ use sqlx::postgres::{PgConnectOptions, PgPoolOptions};
 use sqlx::{ConnectOptions, Connection, PgPool};
 
 pub use self::batch::{Batch, Verdict, end_turn, take_turn};
+pub use self::deliveries::{Claim, Failure, WebhookId};
 pub use self::feed::{Commit, Position, read_feed};
 pub use self::history::{Paging, StoredEvent};
 pub use self::line::Line;

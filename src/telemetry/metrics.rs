@@ -36,29 +36,24 @@ pub fn install() -> anyhow::Result<PrometheusHandle> {
         .set_buckets(SECONDS)?
         .set_buckets_for_metric(Matcher::Full("muster_commit_batch_size".into()), RULES)?
         .install_recorder()?;
-    describe_counter!("muster_requests_total", "Requests answered, by method, route and status.");
-    describe_histogram!(
-        "muster_request_duration_seconds",
-        "Time to answer a request, including any time held."
-    );
+    describe_counter!("muster_requests_total", "Requests answered.");
+    describe_histogram!("muster_request_duration_seconds", "Time to answer, including any time held.");
     describe_histogram!("muster_commit_batch_size", "Writes in each commit.");
-    describe_counter!(
-        "muster_commit_conflicts_total",
-        "Commits run again because another node got in first."
-    );
-    describe_counter!("muster_expiries_total", "Leases that this node ended.");
-    describe_counter!("muster_webhook_failures_total", "Attempts to deliver a webhook that failed.");
     describe_gauge!("muster_sessions", "Sessions in the whole deployment.");
     describe_gauge!("muster_players", "Seats taken in the whole deployment.");
     describe_gauge!("muster_tickets", "Tickets waiting in the whole deployment.");
     describe_gauge!("muster_held_polls", "Requests that this node is holding.");
     describe_gauge!("muster_feed_lag_seconds", "Time since this node's view was last known to be current.");
-    describe_gauge!(
-        "muster_postgres_oldest_transaction_seconds",
-        "The age of Postgres's oldest open transaction."
-    );
-    // A counter that is absent until it first rises would hide that rise from `rate`.
-    for name in ["muster_commit_conflicts_total", "muster_expiries_total", "muster_webhook_failures_total"] {
+    describe_gauge!("muster_postgres_oldest_transaction_seconds", "The age of the oldest open transaction.");
+    for (name, help) in [
+        ("muster_commit_conflicts_total", "Commits run again because another node got in first."),
+        ("muster_expiries_total", "Leases that this node ended."),
+        ("muster_webhook_deliveries_total", "Attempts to deliver an event that a receiver accepted."),
+        ("muster_webhook_failures_total", "Attempts to deliver an event that failed."),
+        ("muster_webhook_abandoned_total", "Deliveries given up after a day."),
+    ] {
+        describe_counter!(name, help);
+        // A counter that is absent until it first rises would hide that rise from `rate`.
         counter!(name).increment(0);
     }
     Ok(handle)
@@ -76,15 +71,19 @@ pub fn render(handle: &PrometheusHandle, readings: &Readings) -> String {
     handle.render()
 }
 
-/// `route` is a route's pattern, never a path.
-pub fn request_answered(method: &'static str, route: &str, status: u16, took: Duration) {
-    type Series = HashMap<(&'static str, SmolStr, u16), (Counter, Histogram)>;
+/// `route` is a route's pattern, never a path. `wait` marks a long poll, which is slow on purpose.
+pub fn request_answered(method: &'static str, route: &str, wait: bool, status: u16, took: Duration) {
+    type Series = HashMap<(&'static str, SmolStr, bool, u16), (Counter, Histogram)>;
     // Looking a series up by its labels would cost more than the rest of recording it.
     thread_local!(static SERIES: RefCell<Series> = RefCell::default());
     SERIES.with_borrow_mut(|series| {
-        let (count, duration) = series.entry((method, route.into(), status)).or_insert_with(|| {
-            let labels =
-                [("method", method.to_owned()), ("route", route.to_owned()), ("status", status.to_string())];
+        let (count, duration) = series.entry((method, route.into(), wait, status)).or_insert_with(|| {
+            let labels = [
+                ("method", method.to_owned()),
+                ("route", route.to_owned()),
+                ("wait", wait.to_string()),
+                ("status", status.to_string()),
+            ];
             (
                 counter!("muster_requests_total", &labels),
                 histogram!("muster_request_duration_seconds", &labels),
@@ -111,6 +110,11 @@ pub fn leases_expired(count: usize) {
     counter!("muster_expiries_total").increment(count as u64);
 }
 
-pub fn webhook_failed() {
-    counter!("muster_webhook_failures_total").increment(1);
+pub fn webhook_attempted(accepted: bool) {
+    counter!(if accepted { "muster_webhook_deliveries_total" } else { "muster_webhook_failures_total" })
+        .increment(1);
+}
+
+pub fn webhooks_abandoned(count: u64) {
+    counter!("muster_webhook_abandoned_total").increment(count);
 }

@@ -9,7 +9,7 @@ use serde::Deserialize;
 use utoipa::ToSchema;
 
 use crate::domain::{
-    ApiKey, Code, Draft, EventType, KeyId, Name, Refusal, Role, Secret, Stored, Webhook, check, limits,
+    ApiKey, Code, Draft, EventType, KeyId, Name, Refusal, Role, Secret, Stored, Webhook, check,
 };
 
 #[derive(Clone, Debug, Deserialize, ToSchema)]
@@ -59,13 +59,7 @@ pub fn create_key(draft: &mut Draft, request: &KeyRequest) -> Result<(ApiKey, St
 
 /// Stores a webhook. One that exists keeps its secret.
 pub fn put_webhook(draft: &mut Draft, name: &Name, request: &WebhookRequest) -> Result<Webhook, Refusal> {
-    check::text("url", Some(&request.url), limits::URL_CHARS)?;
-    if !url::Url::parse(&request.url).is_ok_and(|url| matches!(url.scheme(), "http" | "https")) {
-        return Err(Refusal::invalid(
-            "url",
-            format_args!("must be an http or https URL, got {}", check::quoted(&request.url)),
-        ));
-    }
+    check::url("url", &request.url)?;
     let events = request.events.clone().filter(|events| !events.is_empty());
     check::count("events", events.as_ref().map_or(0, Vec::len), EventType::NAMES.len())?;
     if let Some(unknown) = events.iter().flatten().find(|event| !EventType::NAMES.contains(&event.as_str())) {
