@@ -6,4 +6,11 @@ mod harness;
 #[allow(dead_code, unused_imports, reason = "the tests need only a part of it")]
 #[path = "../../src/postgres/mod.rs"]
 mod postgres;
+
+mod logins;
+mod metrics;
+mod permissions;
 mod search;
+mod secrets;
+mod social;
+mod webhooks;

@@ -31,7 +31,9 @@ pub fn check_promptness(history: &[Event], excuses: &Excuses, verdict: &mut Verd
             }
         }
     }
-    verdict.notes.push(format!("The slowest answer from a running node took {slowest:.2} s, less its excuses."));
+    verdict
+        .notes
+        .push(format!("The slowest answer from a running node took {slowest:.2} s, less its excuses."));
 }
 
 pub fn check_restarts(history: &[Event], excuses: &Excuses, verdict: &mut Verdict) {

@@ -33,7 +33,8 @@ pub fn check_none_late(history: &[Event], excuses: &Excuses, verdict: &mut Verdi
     let mut latest = 0.0_f64;
     for (span, lease @ Lease { secs, session, renewed, .. }) in leases(history) {
         // A heartbeat that got no answer may arrive when the node that has it recovers.
-        let recovery = trouble.touching(Span { end: renewed.end, ..span }).last().filter(|_| lease.unanswered);
+        let recovery =
+            trouble.touching(Span { end: renewed.end, ..span }).last().filter(|_| lease.unanswered);
         let silent_from = recovery.map_or(renewed.end, |fault| fault.end.max(renewed.end));
         let overtime = Span { start: resting.deadline(silent_from, *secs), end: lease.running_at };
         // One that ended while it still had an excuse tests nothing.

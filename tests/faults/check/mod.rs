@@ -43,7 +43,9 @@ pub struct Verdict {
 /// `history` is in order of starting time.
 pub fn check(history: &[Event]) -> Verdict {
     let mut verdict = Verdict::default();
-    for check in [replies, versions::check, arena::check, ledger::check, matches::check, leases::check_none_early] {
+    for check in
+        [replies, versions::check, arena::check, ledger::check, matches::check, leases::check_none_early]
+    {
         check(history, &mut verdict);
     }
     let excuses = Excuses::new(history);
@@ -51,7 +53,9 @@ pub fn check(history: &[Event]) -> Verdict {
         check(history, &excuses, &mut verdict);
     }
     let (starved, waiting) = (excuses.starved.total_secs(), excuses.any_waiting().total_secs());
-    verdict.notes.push(format!("Nodes waited {waiting:.1} s for a CPU, and were starved outright for {starved:.1} s."));
+    verdict.notes.push(format!(
+        "Nodes waited {waiting:.1} s for a CPU, and were starved outright for {starved:.1} s."
+    ));
     verdict
 }
 

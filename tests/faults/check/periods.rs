@@ -37,7 +37,8 @@ impl Periods {
     }
 
     pub fn secs_outside(&self, span: Span) -> f64 {
-        let inside = self.touching(span).iter().map(|period| period.end.min(span.end) - period.start.max(span.start));
+        let inside =
+            self.touching(span).iter().map(|period| period.end.min(span.end) - period.start.max(span.start));
         span.secs() - inside.sum::<f64>()
     }
 

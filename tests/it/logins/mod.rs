@@ -1,0 +1,7 @@
+//! Real logins: ID tokens from a provider, and shutting a player out.
+
+mod bans;
+mod exchange;
+mod provider;
+
+pub use provider::Provider;

@@ -1,0 +1,130 @@
+//! Every route as every kind of caller, held to `table.txt`.
+
+mod scene;
+
+use std::collections::BTreeSet;
+
+use futures_util::{StreamExt, stream};
+
+use self::scene::{CALLERS, Scene};
+use crate::harness::*;
+use crate::logins::Provider;
+
+struct Row {
+    hosted_by_server: bool,
+    expected: String,
+    method: &'static str,
+    target: &'static str,
+    body: &'static str,
+}
+
+fn rows() -> Vec<Row> {
+    let (mut rows, mut hosted_by_server) = (Vec::new(), false);
+    for line in include_str!("table.txt").lines().filter(|line| !line.is_empty() && !line.starts_with('#')) {
+        let Some((cells, call)) = line.split_once("   ") else {
+            hosted_by_server = line == "[server]";
+            continue;
+        };
+        let mut parts = call.splitn(3, ' ');
+        let [method, target, body] = [(); 3].map(|()| parts.next().unwrap_or_default());
+        rows.push(Row { hosted_by_server, expected: cells.replace(' ', ""), method, target, body });
+    }
+    rows
+}
+
+#[test]
+fn every_route_has_a_row() {
+    let route = |method: &str, target: &str| {
+        let parts = target.split('?').next().unwrap().split('/');
+        let parts: Vec<&str> =
+            parts.map(|part| if part.starts_with(['{', '$']) { "*" } else { part }).collect();
+        format!("{} {}", method.to_uppercase(), parts.join("/"))
+    };
+    let document = std::fs::read(concat!(env!("CARGO_MANIFEST_DIR"), "/openapi/openapi.json")).unwrap();
+    let document: Value = serde_json::from_slice(&document).unwrap();
+    let documented: BTreeSet<String> = (document["paths"].as_object().unwrap().iter())
+        .flat_map(|(path, methods)| {
+            methods.as_object().unwrap().keys().map(move |method| route(method, path))
+        })
+        .collect();
+
+    let tabled: BTreeSet<String> = rows().iter().map(|row| route(row.method, row.target)).collect();
+
+    let unmatched: Vec<_> = documented.symmetric_difference(&tabled).collect();
+    assert!(unmatched.is_empty(), "in only one of table.txt and openapi.json: {unmatched:#?}");
+}
+
+#[tokio::test]
+async fn each_caller_is_refused_or_sees_what_the_table_says() {
+    let app = TestApp::builder().flags(&["--sessions-per-address", "0"]).start().await;
+    let provider = Provider::trusted_by(&app, "studio").await;
+
+    let tried = stream::iter(rows()).map(async |row| disagreements(&app, &provider, &row).await);
+    let wrong: Vec<String> = tried.buffered(8).concat().await;
+
+    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+}
+
+async fn disagreements(app: &TestApp, provider: &Provider, row: &Row) -> Vec<String> {
+    assert_eq!(row.expected.len(), CALLERS.len(), "{}", row.target);
+    let (mut wrong, mut untouched) = (Vec::new(), None);
+    for (name, expected) in CALLERS.into_iter().zip(row.expected.chars()) {
+        let scene = match untouched.take() {
+            Some(scene) => scene,
+            None => Scene::set(app, provider, row).await,
+        };
+        let reply =
+            scene.caller(name).request(row.method, &scene.fill(row.target)).body(scene.fill(row.body)).await;
+        if cell(&reply) != expected {
+            wrong.push(format!(
+                "{} {} as {name}: expected {expected}, got {}: {reply}",
+                row.method,
+                row.target,
+                cell(&reply)
+            ));
+        }
+        if row.method == "GET" || !reply.is_ok() {
+            assert_eq!(app.backend().view(&scene.session).await, scene.session, "changed by {reply}");
+            untouched = Some(scene);
+        }
+    }
+    wrong
+}
+
+fn cell(reply: &Reply) -> char {
+    match reply.error() {
+        // Its examples are not sessions.
+        None if reply.body["openapi"].is_string() => '.',
+        None => session_in(&reply.body).map_or('.', sight),
+        Some("unauthenticated") => 'U',
+        Some("forbidden") => 'F',
+        Some("not_a_member") => 'N',
+        Some("banned") => 'B',
+        Some("no_match") => '0',
+        Some(_) => '?',
+    }
+}
+
+fn session_in(value: &Value) -> Option<&Value> {
+    match value {
+        Value::Object(_) if value["player_count"].is_number() => Some(value),
+        Value::Object(fields) => fields.values().find_map(session_in),
+        Value::Array(items) => items.iter().find_map(session_in),
+        _ => None,
+    }
+}
+
+/// Which view this is, or `?` for a mixture.
+fn sight(session: &Value) -> char {
+    let has = |field: &str| session.get(field).is_some();
+    let for_members = ["players", "invites", "private_attributes"].map(has);
+    let where_set = ["code", "address", "connect_string"].map(has);
+    let for_the_host = ["bans", "pool", "standby"].map(has);
+    match (for_members, where_set, for_the_host) {
+        _ if has("password") || session.to_string().contains("token") => '?',
+        ([false, false, false], [false, false, false], [false, false, false]) => 'L',
+        ([true, true, true], [true, ..], [false, false, false]) => 'M',
+        ([true, true, true], _, [true, ..]) => 'H',
+        _ => '?',
+    }
+}
