@@ -1,0 +1,30 @@
+using System;
+using System.Net.Http;
+
+namespace Muster
+{
+    /// <summary>Read once, when the client is made.</summary>
+    public sealed class ClientOptions
+    {
+        /// <summary>Tries for each call.</summary>
+        public int MaxAttempts { get; set; } = 5;
+
+        /// <summary>For each try.</summary>
+        public TimeSpan Timeout { get; set; } = TimeSpan.FromSeconds(10);
+
+        /// <summary>Hears of failed heartbeats, polls and repairs, which the SDK tries again by itself.</summary>
+        public Action<MusterException>? OnBackgroundError { get; set; }
+
+        /// <summary>A platform's own HTTP stack. It is called on a pool thread, and the client does not dispose it.</summary>
+        public HttpMessageHandler? HttpHandler { get; set; }
+    }
+
+    public sealed class PlayerSessionsOptions
+    {
+        /// <summary>How long the server may hold a poll. With 0, polls come at the server's <c>X-Poll-Interval</c>.</summary>
+        public int WaitSecs { get; set; } = 25;
+
+        /// <summary>Also fetch each session that the list names, into <see cref="PlayerSessions.Expanded"/>.</summary>
+        public bool Expand { get; set; }
+    }
+}

@@ -1,0 +1,53 @@
+using System;
+using System.Collections.Generic;
+
+namespace Muster
+{
+    /// <summary>The callbacks subscribed to one thing. Only <see cref="Add"/> may be called off the strand.</summary>
+    internal sealed class Listeners<T>
+    {
+        private readonly List<Subscription> all = new List<Subscription>();
+        private readonly Strand strand;
+        private readonly Action changed;
+
+        /// <summary><paramref name="changed"/> is called when a listener comes or goes.</summary>
+        public Listeners(Strand strand, Action changed) => (this.strand, this.changed) = (strand, changed);
+
+        public bool Any => all.Count > 0;
+
+        public IDisposable Add(Action<T> listener)
+        {
+            var subscription = new Subscription(this, listener);
+            Edit(() => all.Add(subscription));
+            return subscription;
+        }
+
+        public void Notify(T value)
+        {
+            foreach (var subscription in all) subscription.Notify(value);
+        }
+
+        private void Edit(Action edit) => strand.Post(() =>
+        {
+            edit();
+            changed();
+        });
+
+        private sealed class Subscription : IDisposable
+        {
+            private readonly CallerContext caller = new CallerContext();
+            private readonly Listeners<T> owner;
+            private volatile Action<T>? listener;
+
+            public Subscription(Listeners<T> owner, Action<T> listener) => (this.owner, this.listener) = (owner, listener);
+
+            public void Notify(T value) => caller.Post(() => listener?.Invoke(value));
+
+            public void Dispose()
+            {
+                listener = null;
+                owner.Edit(() => owner.all.Remove(this));
+            }
+        }
+    }
+}
