@@ -1,10 +1,12 @@
 //! The routes: one file of thin handlers for each resource, each beside its OpenAPI text.
 
 mod access;
+mod console;
 mod history;
 mod joining;
 mod matches;
 mod openapi;
+mod overview;
 mod players;
 mod pools;
 mod presence;
@@ -45,6 +47,7 @@ fn routes() -> Routes {
         matches::routes(),
         history::routes(),
         access::routes(),
+        overview::routes(),
         probes::routes(),
     ]
     .into_iter()
@@ -59,6 +62,7 @@ pub fn document() -> String {
 pub fn router(app: App) -> Router {
     Router::from(routes())
         .merge(probes::pages())
+        .merge(console::pages())
         .method_not_allowed_fallback(wrong_method)
         .route_layer(map_response(http::label_route))
         .fallback(no_such_route)

@@ -32,6 +32,7 @@ limits! {
     UNTRUSTED_LEASE_SECS: u32 = 600;
     WAIT_SECS: u32 = 55;
     TOKEN_SECS: u32 = 30 * 86_400;
+    SAMPLE_PERIOD_SECS: u32 = 86_400;
 
     FILTER_COMPARISONS: usize = 64;
     FILTER_LEVELS: usize = 8;

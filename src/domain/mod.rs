@@ -19,6 +19,7 @@ mod ledger;
 mod matches;
 mod memo;
 mod network;
+pub mod overview;
 mod patch;
 mod player;
 mod proposal;

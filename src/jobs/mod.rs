@@ -3,6 +3,7 @@
 mod expiry;
 pub mod matchmaking;
 mod retention;
+mod samples;
 mod webhooks;
 
 use std::sync::Arc;
@@ -17,6 +18,7 @@ pub fn start(node: &Arc<Node>, tasks: &mut JoinSet<()>) -> Arc<matchmaking::Repo
     tasks.spawn(expiry::run(node.clone()));
     tasks.spawn(retention::run(node.clone()));
     tasks.spawn(webhooks::run(node.clone()));
+    tasks.spawn(samples::run(node.clone()));
     tasks.spawn(matchmaking::run(node.clone(), reports.clone()));
     reports
 }

@@ -7,6 +7,7 @@ mod format;
 mod history;
 mod leases;
 mod line;
+mod overview;
 mod records;
 mod retention;
 

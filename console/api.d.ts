@@ -1,0 +1,38 @@
+// Short names for the API's types, which `npm run check` generates from the OpenAPI document.
+
+declare namespace Api {
+  type Paths = import("./openapi.js").paths;
+  type Schemas = import("./openapi.js").components["schemas"];
+
+  type Method = "get" | "post" | "put" | "patch" | "delete";
+  type Route<M extends Method> = { [R in keyof Paths]: Paths[R][M] extends object ? R : never }[keyof Paths];
+  type Json<T> = { content: { "application/json": T } };
+  type Reply<M extends Method, R extends keyof Paths> = Paths[R][M] extends { responses: { 200: Json<infer T> } }
+    ? T
+    : Paths[R][M] extends { responses: { 201: Json<infer T> } }
+      ? T
+      : never;
+  type Item<R extends keyof Paths> = Reply<"get", R> extends { items: (infer T)[] } ? T : never;
+
+  type Ban = Schemas["Ban"];
+  type Delivery = Item<"/v1/webhooks/{name}/deliveries">;
+  type Error = Schemas["Error"];
+  type Event = Schemas["Event"];
+  type Explanation = Schemas["ListingExplanation"];
+  type FacetValue = Schemas["FacetCount"];
+  type Issuer = Item<"/v1/issuers">;
+  type Key = Item<"/v1/keys">;
+  type Node = Item<"/v1/nodes">;
+  type Overview = Schemas["Overview"];
+  type PlayerSessions = Schemas["PlayerSessions"];
+  type Pool = Item<"/v1/pools">;
+  type Queue = Item<"/v1/queues">;
+  type Rating = Item<"/v1/players/{player_id}/ratings">;
+  type Sample = Schemas["Sample"];
+  type Samples = Schemas["Samples"];
+  type SearchPage = Schemas["SearchReply"];
+  type Seat = Schemas["Seat"];
+  type Session = Schemas["Session"];
+  type Share = Schemas["Share"];
+  type Webhook = Item<"/v1/webhooks">;
+}

@@ -1,0 +1,52 @@
+// A player's ticket, and why it is still waiting.
+
+import { call } from "../api.js";
+import { count, plural } from "../format.js";
+import { box, card, facts } from "../ui/layout.js";
+import { empty, notice } from "../ui/states.js";
+import { badge, playerLink, when } from "../ui/values.js";
+
+/** Nothing, if it has just stopped waiting. @param {string} id @param {AbortSignal} signal */
+export async function loadTicket(id, signal) {
+  const both = Promise.all([
+    call("get", "/v1/tickets/{id}", { id }, { signal }),
+    call("get", "/v1/tickets/{id}/explain", { id }, { signal }),
+  ]);
+  return both.then(
+    ([ticket, explanation]) => ({ ...ticket, ...explanation }),
+    (error) => (error.code === "invalid_state" ? undefined : Promise.reject(error)),
+  );
+}
+
+/** @param {Awaited<ReturnType<typeof loadTicket>>} ticket */
+export function ticketCard(ticket) {
+  if (!ticket) return card("Ticket", empty("clock", "Not waiting for a match"));
+  const { windows, players_needed, fitting_players, other_players } = ticket;
+  const others = other_players
+    ? `Its rules allow ${count(fitting_players)} of the ${plural(other_players, "other")} in the queue.`
+    : "Nobody else is in the queue.";
+  const cause =
+    ticket.waiting_for === "server"
+      ? notice("warn", "Waiting for a server", "A match is ready, and its pool has none free.")
+      : notice("info", "Waiting for players", `A match needs ${count(players_needed)} more. ${others}`);
+  const rows = facts([
+    ["Queue", ticket.queue],
+    ["Made", when(ticket.created_at)],
+    [
+      "Party",
+      ticket.player_ids.length > 1 &&
+        box(
+          "row",
+          ticket.player_ids.map((id) => playerLink(id)),
+        ),
+    ],
+    ["Smallest team", windows.team_size],
+    ["Skill window", windows.skill !== undefined && count(windows.skill)],
+    ["Highest ping", windows.latency_ms !== undefined && `${windows.latency_ms} ms`],
+    ...Object.entries(ticket.ruled_out).map(
+      ([rule, players]) =>
+        /** @type {[string, string | false]} */ ([`Ruled out by ${rule}`, players > 0 && plural(players, "player")]),
+    ),
+  ]);
+  return card("Ticket", [cause, rows], badge("waiting"));
+}

@@ -1,0 +1,89 @@
+// A session's or a player's events, newest first, each as a sentence.
+
+import { h } from "../dom.js";
+import { clock, dateTime, day, words } from "../format.js";
+import { box, card } from "./layout.js";
+import { empty, loaded } from "./states.js";
+import { foreign, muted, playerLink, sessionLink } from "./values.js";
+
+/** @import { Child } from "../dom.js" */
+/** @import { Tone } from "./values.js" */
+
+/** How many events a page asks for. */
+export const RECENT = 200;
+
+/** By type, or by type and reason. @type {Record<string, [string, Tone]>} */
+const PHRASES = {
+  "session.created": ["Session created", "info"],
+  "session.updated": ["Settings changed", "plain"],
+  "session.started": ["Match started", "good"],
+  "session.ended": ["Match ended", "plain"],
+  "session.stale": ["Went stale: the host stopped sending heartbeats", "warn"],
+  "session.revived": ["Revived: the host is back", "good"],
+  "session.host_changed": ["became the host", "info"],
+  "session.destroyed": ["Session destroyed", "bad"],
+  "session.destroyed expired": ["Session expired: the host never came back", "bad"],
+  "session.destroyed replaced": ["Session replaced by a restart of the same instance", "bad"],
+  "session.destroyed host_left": ["Session destroyed: the host left", "bad"],
+  "player.reserved": ["had a seat reserved", "info"],
+  "player.joined": ["joined", "info"],
+  "player.registered": ["was registered", "good"],
+  "player.updated": ["had their seat updated", "plain"],
+  "player.invited": ["was invited", "info"],
+  "player.left": ["left", "plain"],
+  "player.left unregistered": ["was unregistered", "plain"],
+  "player.left kicked": ["was kicked", "bad"],
+  "player.left expired": ["lost their seat: its lease ran out", "warn"],
+  "player.left moved": ["moved to another session", "plain"],
+  "ticket.created": ["began waiting for a match", "info"],
+  "ticket.matched": ["was matched", "good"],
+  "ticket.cancelled": ["had their ticket cancelled", "plain"],
+  "ticket.expired": ["had their ticket expire", "warn"],
+  "match.result": ["Match result recorded", "good"],
+};
+
+/** @param {Api.Event} event @param {"session" | "player"} about @param {Map<string, string>} names */
+function entry(event, about, names) {
+  const specific = PHRASES[`${event.type} ${event.reason}`];
+  const [phrase, tone] = specific ?? PHRASES[event.type] ?? [event.type, "plain"];
+  const subject = about === "session" && /^[a-z]/.test(phrase) && event.player_id;
+  const actor = event.actor !== event.player_id && event.actor;
+  const reason = specific || event.type.endsWith(`.${event.reason}`) ? undefined : event.reason;
+  /** @type {Child[]} */
+  const details = [
+    about === "player" && event.session_id && ["session ", sessionLink(event.session_id)],
+    reason?.replaceAll("_", " "),
+    actor && ["by ", foreign(names.get(actor) ?? actor)],
+    event.message && ["“", foreign(event.message), "”"],
+  ];
+  return h(
+    "li",
+    { "data-key": `${event.at} ${event.type} ${event.player_id}` },
+    h("time", { datetime: event.at, title: dateTime(event.at) }, clock(event.at)),
+    h("i", { class: tone }),
+    h(
+      "span",
+      {},
+      subject ? [playerLink(subject, names.get(subject)), ` ${phrase}`] : words(phrase),
+      details.map((detail) => detail && muted([" · ", detail])),
+    ),
+  );
+}
+
+/**
+ * @param {import("../page.js").Source<{ items: Api.Event[], next_cursor?: string } | null>} source
+ * @param {"session" | "player"} about
+ * @param {Map<string, string>} names Display names by player id, where they are known.
+ */
+export function historyCard(source, about, names = new Map()) {
+  const content = loaded(source, (page) => {
+    if (!page?.items.length)
+      return empty("clock", "No events", "Nothing has happened within the time that history is kept.");
+    const days = [...Map.groupBy(page.items, ({ at }) => day(at))].map(([date, events]) => [
+      date !== day(Date.now()) && h("li", { class: "day", "data-key": date }, date),
+      events.map((event) => entry(event, about, names)),
+    ]);
+    return box("scrolling", h("ol", { class: "timeline" }, days));
+  });
+  return card("History", content, source.data?.next_cursor && `The latest ${RECENT} events`);
+}

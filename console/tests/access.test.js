@@ -1,0 +1,124 @@
+import assert from "node:assert/strict";
+import { once } from "node:events";
+import { createServer } from "node:http";
+import { test } from "node:test";
+import { card, enter, press, see, seeAll, signIn, startConsole } from "./browser.js";
+
+const { url, admin, as, key, visit, open } = await startConsole();
+
+test("only an admin key signs in, and it lands on the page that was asked for", async (t) => {
+  const page = await visit(t, "/matchmaking");
+
+  await signIn(page, "not a key é");
+  await see(page.getByRole("alert"), "does not know this key");
+  await signIn(page, (await key("shop", "backend")).key);
+  await see(page.getByRole("alert"), "not an admin key");
+  await signIn(page, admin.credential);
+  await see(page, "No queues");
+  assert.equal(await page.evaluate(() => localStorage.length), 0);
+
+  await press(page, "Sign out");
+  await page.reload();
+  await see(page, "Sign in to the console");
+});
+
+test("a key that is revoked is signed out", async (t) => {
+  const operator = await key("operator", "admin");
+  const page = await visit(t);
+  await signIn(page, operator.key);
+  await see(page, "No sessions yet");
+
+  await admin.send("DELETE", `/v1/keys/${operator.id}`);
+
+  await see(page.getByRole("alert"), "no longer accepts your key");
+});
+
+test("a key is made by keyboard alone, shown once, and revoked", async (t) => {
+  const page = await open(t, "/access");
+
+  await page.keyboard.press("Tab");
+  await page.keyboard.press("Enter");
+  await page.keyboard.type("eu fleet\n");
+  await see(page.getByRole("dialog").getByRole("alert"), /name/);
+  await page.keyboard.press("ControlOrMeta+a");
+  await page.keyboard.type("eu-fleet\n");
+  const fleet = as(await page.getByRole("dialog", { name: "The key eu-fleet" }).locator("code").textContent());
+  await page.keyboard.press("Escape");
+
+  assert.equal((await fleet.create()).host.id, "eu-fleet");
+  await page.getByText(fleet.credential).waitFor({ state: "detached" });
+  await press(page, "Revoke eu-fleet");
+  await press(page, "Revoke key");
+  await see(page, "Revoked the key");
+  assert.equal((await fleet.attempt("GET", "/v1/sessions")).error_code, "unauthenticated");
+});
+
+test("an issuer is added, is not overwritten by a namesake, and is deleted", async (t) => {
+  const page = await open(t, "/access/issuers");
+  async function add(audience) {
+    await press(page, "New issuer");
+    const values = { name: "studio", issuer: "studio-login", audience, jwks_url: `${url}/jwks` };
+    for (const [name, value] of Object.entries(values)) await page.locator(`dialog [name=${name}]`).fill(value);
+    await press(page, "Save issuer");
+  }
+
+  await add("first");
+  await see(page.getByRole("table"), "first");
+  await add("second");
+  await see(page.getByRole("alert"), "is taken");
+  await press(page, "Cancel");
+  assert.equal((await admin.send("GET", "/v1/issuers/studio")).audience, "first");
+
+  await press(page, "Delete studio");
+  await press(page, "Delete issuer");
+  await see(page, "No issuers");
+});
+
+test("a webhook's deliveries show how the receiver answered", async (t) => {
+  const receiver = createServer((_, reply) => reply.writeHead(503).end()).listen(0, "127.0.0.1");
+  await once(receiver, "listening");
+  t.after(() => receiver.close());
+  const page = await open(t, "/access/webhooks");
+
+  await press(page, "New webhook");
+  await page.getByLabel("Name").fill("audit");
+  await page.getByLabel("URL").fill(`http://127.0.0.1:${receiver.address().port}/`);
+  await enter(page.getByLabel("Events"), "session.created, session.ended");
+  await see(page.getByRole("dialog"), "whsec_");
+  await press(page, "Done");
+  await admin.create();
+  await page.getByRole("link", { name: "audit" }).click();
+
+  await seeAll(card(page, "Recent deliveries").locator("code"), ["session.created"]);
+  await see(card(page, "Recent deliveries"), /^Retrying$/);
+  await see(card(page, "Recent deliveries"), /\b503\b/);
+});
+
+test("without a connection a page says how old it is, and recovers by itself", async (t) => {
+  const session = await admin.create({ name: "Before" });
+  const page = await open(t, `/sessions/${session.id}`);
+  await see(page, "This search finds it");
+
+  await page.context().setOffline(true);
+  await see(page, "This page shows how things stood at");
+  await admin.send("PATCH", `/v1/sessions/${session.id}`, { name: "After" });
+  await page.context().setOffline(false);
+
+  await seeAll(page.locator("h1"), ["After"]);
+  await seeAll(page.locator(".beacon"), ["Live"]);
+});
+
+test("every view's URL serves the page under a strict policy, and a missing file is not the page", async () => {
+  for (const path of ["", "/", "/players/a.b%2Fc.js", "/players/%ff"]) {
+    const reply = await fetch(`${url}/console${path}`);
+    assert.match(await reply.text(), /<title>Muster/);
+    assert.match(
+      reply.headers.get("content-security-policy"),
+      /^default-src 'none'; script-src 'self';.*trusted-types 'none'$/,
+    );
+  }
+  const script = await fetch(`${url}/console/js/main.js`);
+  const again = await fetch(script.url, { headers: { "if-none-match": script.headers.get("etag") } });
+  assert.equal(again.status, 304);
+  assert.equal((await fetch(`${url}/console/js/absent.js`)).status, 404);
+});
