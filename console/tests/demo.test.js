@@ -10,7 +10,7 @@ test("the demo shows a living system", async (t) => {
   await see(page.getByRole("group", { name: "Players" }), /^[1-9][\d,]*$/);
   await see(card(page, "Nodes"), "Ready");
   const chart = card(page, "Sessions over time");
-  await chart.getByRole("img").press("ArrowLeft");
+  await chart.getByRole("img", { name: "Chart" }).press("ArrowLeft");
   await chart.locator(".cursor").waitFor({ state: "attached" });
   const later = await chart.locator("time").getAttribute("datetime");
   await page.keyboard.press("ArrowLeft");
