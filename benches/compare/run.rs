@@ -143,10 +143,10 @@ impl Run<'_> {
         world.grow_to(self.args.sizes.sessions).await?;
 
         let on_one_node: [(&[Row], _); 10] = [
-            (&[Row::Poll, Row::ReadsUnderWrites, Row::Scale], Workload::Poll),
-            (&[Row::Search, Row::ReadsUnderWrites, Row::Scale], Workload::Search),
+            (&[Row::Poll, Row::ReadsUnderWrites], Workload::Poll),
+            (&[Row::Search, Row::ReadsUnderWrites], Workload::Search),
             (&[Row::Heartbeat], Workload::Heartbeat),
-            (&[Row::Register, Row::Scale], Workload::Register),
+            (&[Row::Register], Workload::Register),
             (&[Row::Join], Workload::Join),
             (&[Row::ReadsUnderWrites], Workload::ReadsUnderWrites),
             (&[Row::Mixed], Workload::Mixed),
@@ -172,14 +172,24 @@ impl Run<'_> {
             self.note("muster", self.churn(&world).await);
         }
         if self.args.wants(&[Row::Scale]) {
-            let node = self.node(&[]).await?;
-            let mut world = through(&world, &[&node])?;
-            world.grow_to(self.args.sizes.sessions * 10).await?;
-            let workloads = [Workload::Poll, Workload::Search, Workload::Register, Workload::Pages];
-            self.each("tenfold", &world, &workloads.map(|workload| (&[Row::Scale][..], workload))).await?;
-            self.note("tenfold", Ok(Report::figure("memory", node.megabytes()?, "MB")));
-            self.note("tenfold", Ok(Report::figure("database", self.database_megabytes().await?, "MB")));
+            self.scale(&world).await?;
         }
+        Ok(())
+    }
+
+    async fn scale(&mut self, world: &World) -> Result<()> {
+        let node = self.node(&[]).await?;
+        let mut world = through(world, &[&node])?;
+        let workloads = [Workload::Poll, Workload::Search, Workload::Register];
+        for workload in workloads {
+            self.note("onefold", workload.run(&world).await);
+        }
+        world.grow_to(self.args.sizes.sessions * 10).await?;
+        for workload in workloads.into_iter().chain([Workload::Pages]) {
+            self.note("tenfold", workload.run(&world).await);
+        }
+        self.note("tenfold", Ok(Report::figure("memory", node.megabytes()?, "MB")));
+        self.note("tenfold", Ok(Report::figure("database", self.database_megabytes().await?, "MB")));
         Ok(())
     }
 

@@ -76,7 +76,7 @@ pub fn judge(report: &Report, sizes: &Sizes) -> Vec<Target> {
 
     let (few, many) = (sizes.sessions, sizes.sessions * 10);
     for (work, times) in [("poll", 1.3), ("register", 1.3), ("search", 3.0)] {
-        let [small, large] = ["muster", "tenfold"].map(|stage| it.rate(&format!("{stage}/{work}")));
+        let [small, large] = ["onefold", "tenfold"].map(|stage| it.rate(&format!("{stage}/{work}")));
         it.ratio(format!("{work} with {few} sessions, against {many}"), small, large, AtMost(times));
     }
     // Equal costs would fail half of all runs without room for noise.

@@ -36,7 +36,7 @@ async fn watch(world: World, name: String, until: Until) -> Result<Report> {
         let (reads_name, writes_name) = (format!("{name} reads"), format!("{name} writes"));
         let parts = tokio::try_join!(
             reads.measure(&reads_name, async |caller, n| {
-                if n % 2 == 0 { world.poll(caller).await } else { world.search(caller).await }
+                if n % 2 == 0 { world.poll(caller).await } else { world.search(caller, n / 2).await }
             }),
             writes.measure(&writes_name, async |caller, _| world.visit(caller, world.any_session()).await),
         )?;

@@ -9,7 +9,7 @@ use super::world::{Player, Session, World};
 use crate::client::list;
 
 /// One search in so many is checked in full, which costs more than the server spent on it.
-const AUDIT_ONE_IN: u32 = 500;
+const AUDIT_ONE_IN: usize = 500;
 
 /// A player's request for their own list.
 pub fn own_list(token: &str, query: &str) -> Request {
@@ -34,7 +34,7 @@ impl World {
         caller.call(own_list(token, "").if_none_match(etag), &[304]).await.map(drop)
     }
 
-    pub async fn search(&self, caller: &mut Caller<'_>) -> Result<()> {
+    pub async fn search(&self, caller: &mut Caller<'_>, turn: usize) -> Result<()> {
         let (own, search) = (self.any(), Search::random());
         let (Search { region, mode, low, high }, kind) = (&search, &self.name);
         let target = format_args!(
@@ -43,7 +43,7 @@ impl World {
         );
         let reply = caller.call(Request::new("GET", target, &own.token), &[200]).await?;
         ensure!(reply.holds("\"total\":"), "a search gave no total");
-        if rand::random_ratio(1, AUDIT_ONE_IN) {
+        if turn.is_multiple_of(AUDIT_ONE_IN) {
             let found =
                 self.sessions.iter().filter(|other| search.finds(&other.listing) && other.id != own.id);
             let found: Vec<&str> = found.map(|session| session.id.as_str()).collect();

@@ -96,6 +96,8 @@ impl Load<'_> {
             }
         }))
         .await?;
+        // At a low rate the last turn comes well before the end, which must not inflate the rate.
+        sleep_until(end.unwrap_or(start).into()).await;
         Ok(tally.into_inner().stop())
     }
 

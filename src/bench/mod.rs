@@ -13,11 +13,13 @@ mod storms;
 pub mod wake;
 pub mod world;
 
+use std::ops::RangeInclusive;
 use std::process::ExitCode;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use clap::{ValueEnum, value_parser};
+use clap::ValueEnum;
+use clap::builder::RangedI64ValueParser;
 use indicatif::{ProgressBar, ProgressStyle};
 use url::Url;
 
@@ -52,29 +54,33 @@ pub struct Args {
 #[command(next_help_heading = "Sizes")]
 pub struct Sizes {
     /// Seconds for which each workload is measured
-    #[arg(long, default_value = "4", value_name = "SECS", value_parser = seconds)]
+    #[arg(long, env = "MUSTER_DURATION", default_value = "4", value_name = "SECS", value_parser = seconds)]
     pub duration: Duration,
     /// Requests in flight at once
-    #[arg(long, default_value_t = 64, value_parser = value_parser!(u32).range(2..=1_000))]
+    #[arg(long, env = "MUSTER_CONNECTIONS", default_value_t = 64, value_parser = within(2..=1_000))]
     pub connections: u32,
     /// Listed sessions, each of 16 slots with 2 players
-    #[arg(long, default_value_t = 10_000, value_parser = value_parser!(u32).range(2..=1_000_000))]
+    #[arg(long, env = "MUSTER_SESSIONS", default_value_t = 10_000, value_parser = within(2..=1_000_000))]
     pub sessions: u32,
     /// Writes a second in `reads-under-writes` and `churn`; bystanders send 0.4 times this
-    #[arg(long, default_value_t = 1_000, value_parser = value_parser!(u32).range(10..=1_000_000))]
+    #[arg(long, env = "MUSTER_WRITES", default_value_t = 1_000, value_parser = within(10..=1_000_000))]
     pub writes: u32,
     /// Long polls held in `wake`
-    #[arg(long, default_value_t = 15_000, value_parser = value_parser!(u32).range(1..=60_000))]
+    #[arg(long, env = "MUSTER_HELD", default_value_t = 15_000, value_parser = within(1..=60_000))]
     pub held: u32,
     /// Leases that end together in `expiry`
-    #[arg(long, default_value_t = 50_000, value_parser = value_parser!(u32).range(1..=1_000_000))]
+    #[arg(long, env = "MUSTER_LEASES", default_value_t = 50_000, value_parser = within(1..=1_000_000))]
     pub leases: u32,
     /// Seats of the session that fills in `crowd`
-    #[arg(long, default_value_t = 1_000, value_parser = value_parser!(u32).range(1..=1_000))]
+    #[arg(long, env = "MUSTER_SEATS", default_value_t = 1_000, value_parser = within(1..=1_000))]
     pub seats: u32,
     /// The backlog in `tickets`
-    #[arg(long, default_value_t = 10_000, value_parser = value_parser!(u32).range(10..=1_000_000))]
+    #[arg(long, env = "MUSTER_TICKETS", default_value_t = 10_000, value_parser = within(10..=1_000_000))]
     pub tickets: u32,
+}
+
+fn within(range: RangeInclusive<i64>) -> RangedI64ValueParser<u32> {
+    clap::value_parser!(u32).range(range)
 }
 
 pub fn seconds(text: &str) -> Result<Duration, &'static str> {
@@ -125,7 +131,7 @@ impl Workload {
         let flat_out = world.flat_out();
         let report = match self {
             Self::Poll => flat_out.measure(&name, async |c, _| world.poll(c).await).await,
-            Self::Search => flat_out.measure(&name, async |c, _| world.search(c).await).await,
+            Self::Search => flat_out.measure(&name, async |c, n| world.search(c, n).await).await,
             Self::Heartbeat => flat_out.measure(&name, async |c, _| world.heartbeat(c).await).await,
             Self::Register => {
                 flat_out.measure(&name, async |c, _| world.visit(c, world.any_session()).await).await

@@ -27,7 +27,7 @@ pub async fn mixed(world: &World) -> Result<Report> {
             .map(|rate| world.flat_out().at(rate));
     let parts = tokio::try_join!(
         polls.measure("mixed: poll", async |caller, _| world.poll(caller).await),
-        searches.measure("mixed: search", async |caller, _| world.search(caller).await),
+        searches.measure("mixed: search", async |caller, n| world.search(caller, n).await),
         heartbeats.measure("mixed: heartbeat", async |caller, _| world.heartbeat(caller).await),
         games.measure("mixed: join, register, leave", play),
         lives.measure("mixed: create to destroy", async |caller, n| live(world, caller, n).await),

@@ -58,7 +58,7 @@ pub async fn reads_under_writes(world: &World) -> Result<Report> {
         let load = world.flat_out();
         let polls = load.measure("poll under writes", async |caller, _| world.poll(caller).await).await?;
         let searches =
-            load.measure("search under writes", async |caller, _| world.search(caller).await).await?;
+            load.measure("search under writes", async |caller, n| world.search(caller, n).await).await?;
         Ok([polls, searches])
     };
     let (writes, reads) = tokio::try_join!(writes, reads)?;

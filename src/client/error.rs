@@ -7,12 +7,17 @@ use super::text;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
-    #[error("{} ({})", text(&body["desc"]), text(&body["error_code"]))]
+    #[error("{} ({}){}", text(&body["desc"]), text(&body["error_code"]), cure(*status))]
     Refused { status: StatusCode, body: Value },
     #[error("cannot reach {url}: {cause}; check that Muster is running there, or set --url")]
     Unreachable { url: String, cause: String },
     #[error("{url} answered {status}, but not as Muster does; check --url and any proxy on the way")]
     NotMuster { url: String, status: StatusCode },
+}
+
+/// The server speaks of headers, and whoever reads this has flags.
+fn cure(status: StatusCode) -> &'static str {
+    if status == StatusCode::UNAUTHORIZED { "; check --key or MUSTER_KEY" } else { "" }
 }
 
 impl Error {

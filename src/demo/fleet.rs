@@ -8,7 +8,7 @@ use super::cast::{BUILD, MAPS, MODES, REGIONS, any, handle, player_id};
 use super::{Story, act, pause};
 use crate::client::{Client, session_path};
 
-/// Every so many servers, one has the trait in question.
+/// How rare each oddity is, such as a password or a beta build.
 const ONE_IN: usize = 11;
 
 pub async fn serve(key: Client, number: usize, trusted: bool) -> Story {
@@ -19,8 +19,10 @@ pub async fn serve(key: Client, number: usize, trusted: bool) -> Story {
     // The roster is a window that slides over this server's own regulars: the first to come leave first.
     let mut roster = 0..rand::random_range(0..=slots);
     for round in 0.. {
+        // A third of the servers spend their first round warming up, so that every state shows at once.
+        let playing = round > 0 || !number.is_multiple_of(3);
         register(&key, &path, number, &roster).await?;
-        if round > 0 || number % 3 > 0 {
+        if playing {
             act(&key, &path, "start").await?;
         }
         for _ in 0..rand::random_range(4..12) {
@@ -29,7 +31,7 @@ pub async fn serve(key: Client, number: usize, trusted: bool) -> Story {
             roster.end = (roster.end + rand::random_range(0..=2)).min(roster.start + slots);
             register(&key, &path, number, &roster).await?;
         }
-        if round > 0 || number % 3 > 0 {
+        if playing {
             act(&key, &path, "end").await?;
         }
         // A slow map load outlasts the lease, so the session goes stale and then revives.

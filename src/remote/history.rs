@@ -17,6 +17,12 @@ pub async fn read(client: &Client, path: &str) -> Result<Vec<Value>, client::Err
     Ok(events)
 }
 
+/// The last `count` of them, oldest first.
+pub async fn latest(client: &Client, path: &str, count: u32) -> Result<Vec<Value>, client::Error> {
+    let page = client.get(&format!("{path}/events?order=newest&limit={count}")).await?;
+    Ok(list(&page["items"]).iter().rev().cloned().collect())
+}
+
 /// The events, each with the field that says whom or what it is `about`.
 pub fn table(events: &[Value], about: &str) -> String {
     columns(events, &["at", "type", about, "reason", "message"], "No history.")

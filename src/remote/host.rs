@@ -5,6 +5,7 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use anyhow::Result;
+use clap::builder::RangedI64ValueParser;
 use serde_json::{Map, Value, json};
 
 use super::Server;
@@ -19,31 +20,31 @@ const PATIENCE: Duration = Duration::from_secs(5);
 #[derive(clap::Args)]
 pub struct Args {
     /// The port that players connect to
-    #[arg(long, required_unless_present = "uri")]
+    #[arg(long, env = "MUSTER_PORT", required_unless_present = "uri")]
     port: Option<u16>,
     /// The name or IP that players connect to [default: the IP that Muster sees]
-    #[arg(long, requires = "port")]
-    host: Option<String>,
+    #[arg(long, env = "MUSTER_PUBLIC_HOST", requires = "port")]
+    public_host: Option<String>,
     /// An address that is not a host and port, such as steam.90071996842377216
-    #[arg(long, conflicts_with = "port")]
+    #[arg(long, env = "MUSTER_URI", conflicts_with = "port")]
     uri: Option<String>,
     /// Public slots
-    #[arg(long)]
+    #[arg(long, env = "MUSTER_SLOTS")]
     slots: u32,
     /// Slots that need an invitation
-    #[arg(long, default_value_t = 0)]
+    #[arg(long, env = "MUSTER_PRIVATE_SLOTS", default_value_t = 0)]
     private_slots: u32,
     /// Shown in browsers [default: the key's name]
-    #[arg(long)]
+    #[arg(long, env = "MUSTER_NAME")]
     name: Option<String>,
     /// The type of session
-    #[arg(long = "type", value_name = "TYPE", default_value = "game")]
+    #[arg(long = "type", env = "MUSTER_TYPE", value_name = "TYPE", default_value = "game")]
     kind: String,
     /// Where the server is
-    #[arg(long)]
+    #[arg(long, env = "MUSTER_REGION")]
     region: Option<String>,
     /// Joiners must run this build
-    #[arg(long)]
+    #[arg(long, env = "MUSTER_BUILD")]
     build: Option<String>,
     /// A searchable attribute; repeatable. VALUE is text, unless it reads as JSON.
     #[arg(long = "attribute", value_name = "KEY=VALUE", value_parser = attribute)]
@@ -52,16 +53,20 @@ pub struct Args {
     #[arg(long, env = "MUSTER_PASSWORD", hide_env_values = true)]
     password: Option<String>,
     /// Names this server across restarts, so that it is never listed twice
-    #[arg(long)]
+    #[arg(long, env = "MUSTER_INSTANCE")]
     instance: Option<String>,
     /// How long the listing outlives the last heartbeat
-    #[arg(long, default_value_t = 30, value_parser = clap::value_parser!(u32).range(i64::from(limits::MIN_LEASE_SECS)..))]
+    #[arg(long, env = "MUSTER_TTL_SECS", default_value_t = 30, value_parser = lease())]
     ttl_secs: u32,
     /// The game server and its arguments
     #[arg(last = true, required = true)]
     command: Vec<OsString>,
     #[command(flatten)]
     server: Server,
+}
+
+fn lease() -> RangedI64ValueParser<u32> {
+    clap::value_parser!(u32).range(i64::from(limits::MIN_LEASE_SECS)..)
 }
 
 fn attribute(pair: &str) -> Result<(String, Value), &'static str> {
@@ -79,7 +84,7 @@ impl Args {
         json!({
             "type": self.kind, "name": self.name, "region": self.region, "build": self.build,
             "public_slots": self.slots, "private_slots": self.private_slots, "password": self.password,
-            "address": {"port": self.port, "host": self.host, "uri": self.uri},
+            "address": {"port": self.port, "host": self.public_host, "uri": self.uri},
             "attributes": Map::from_iter(self.attributes.clone()),
             "dedicated": true, "instance": instance, "ttl_secs": self.ttl_secs,
         })

@@ -17,7 +17,7 @@ pub enum Command {
         player: String,
         /// How many of the latest events to show
         #[arg(long, default_value_t = 20)]
-        events: usize,
+        events: u32,
         #[command(flatten)]
         remote: Remote,
     },
@@ -35,8 +35,8 @@ impl Command {
         if let Some(ratings) = if_allowed(client.get(&format!("{path}/ratings")).await)? {
             report["ratings"] = ratings["items"].clone();
         }
-        if let Some(all) = if_allowed(history::read(&client, &path).await)? {
-            report["events"] = json!(all[all.len().saturating_sub(events)..]);
+        if let Some(latest) = if_allowed(history::latest(&client, &path, events).await)? {
+            report["events"] = json!(latest);
         }
         remote.print(&report, describe)
     }
@@ -48,7 +48,13 @@ fn describe(report: &Value) -> String {
         parts.push(format!("Waiting in queue {} on ticket {}.", cell(&ticket["queue"]), cell(&ticket["id"])));
     }
     if let Some(ratings) = report.get("ratings") {
-        parts.push(columns(list(ratings), &["queue", "rating", "uncertainty", "matches"], "No ratings."));
+        let mut ratings = list(ratings).to_vec();
+        for rating in &mut ratings {
+            for field in ["rating", "uncertainty"] {
+                rating[field] = json!(rating[field].as_f64().map(|exact| exact.round() as i64));
+            }
+        }
+        parts.push(columns(&ratings, &["queue", "rating", "uncertainty", "matches"], "No ratings."));
     }
     parts.push(match report.get("events") {
         Some(events) => history::table(list(events), "session_id"),

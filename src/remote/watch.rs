@@ -72,9 +72,14 @@ fn facts(session: &Value) -> BTreeMap<String, String> {
         session.as_object().into_iter().flatten().filter(|(name, _)| !NOISE.contains(&name.as_str()));
     let mut facts: BTreeMap<_, _> = settings.map(|(name, value)| (name.clone(), cell(value))).collect();
     for seat in list(&session["players"]) {
-        let player = format!("player {}", cell(&seat["player_id"]));
-        facts.extend(["team", "attributes"].map(|part| (format!("{player} {part}"), cell(&seat[part]))));
-        facts.insert(player, cell(&seat["status"]));
+        let mut fact = cell(&seat["status"]);
+        if let Some(team) = seat.get("team") {
+            fact += &format!(" team={team}");
+        }
+        if seat["attributes"].as_object().is_some_and(|attributes| !attributes.is_empty()) {
+            fact += &format!(" {}", cell(&seat["attributes"]));
+        }
+        facts.insert(format!("player {}", cell(&seat["player_id"])), fact);
     }
     facts.retain(|_, value| value != "-");
     facts

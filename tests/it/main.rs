@@ -15,3 +15,9 @@ mod search;
 mod secrets;
 mod social;
 mod webhooks;
+
+mod bench;
+mod commands;
+mod demo;
+mod host;
+mod queue_files;

@@ -58,6 +58,8 @@ impl QueueFile {
         let named_json = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"));
         let (mut fields, lines) = parse::document(&text, named_json)?;
 
+        // A queue saved from the API comes with these, which are no rules.
+        fields.retain(|field, _| !matches!(field.as_str(), "waiting" | "median_wait_secs"));
         let name = match fields.remove("name") {
             None | Some(Value::Null) => Ok(None),
             Some(Value::String(name)) => name.parse().map(Some),

@@ -60,13 +60,17 @@ pub fn document(text: &str, named_json: bool) -> Result<(Map<String, Value>, Lin
     Ok((fields, lines))
 }
 
-/// A syntax error, naming any character on its line that a word processor or a web page put there.
+/// A syntax error, with the cure for what a word processor, a web page or habit put on its line.
 fn syntax(text: &str, format: &str, line: usize, cause: &str) -> Fault {
     let written = text.lines().nth(line.saturating_sub(1)).unwrap_or_default();
     let hint = if written.contains(['“', '”', '‘', '’']) {
         "; replace the curly quotes with straight ones"
     } else if written.contains(['\u{a0}', '\u{200b}', '\u{202f}', '\u{3000}']) {
         "; replace the non-breaking or invisible space with a plain one"
+    } else if written.starts_with("```") {
+        "; remove the Markdown fence"
+    } else if format == "JSON" && written.trim_start().starts_with(['/', '#']) {
+        "; JSON has no comments, but a TOML file may"
     } else {
         ""
     };

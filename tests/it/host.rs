@@ -1,0 +1,144 @@
+//! `muster host`, with a shell script for a game server.
+
+use std::process::Command;
+
+use nix::sys::signal::Signal;
+
+use crate::commands::{command, complaint, output};
+use crate::harness::*;
+
+/// Says what it is sent, and ends on SIGTERM, or with `muster host` if a failing test kills that.
+const GAME: &str = "trap 'echo got HUP' HUP; trap 'echo got INT' INT; trap 'exit 7' TERM
+    echo playing; while kill -0 $PPID; do sleep 0.05; done";
+
+fn host(app: &TestApp, flags: &[&str], script: &str) -> Command {
+    let fixed = ["host", "--port", "7777", "--slots", "16"];
+    command(app, &app.server(), &[&fixed, flags, &["--", "sh", "-c", script]].concat())
+}
+
+async fn prints(process: &Process, words: &str) {
+    process.line(words, |line| line.contains(words).then_some(())).await;
+}
+
+/// Waits until exactly one session is listed, other than `old`.
+async fn listed(app: &TestApp, old: &Value) -> Value {
+    let mut items = Value::Null;
+    eventually("the server is listed", async || {
+        items = app.admin().search(json!({})).await.body["items"].take();
+        items[0].is_object() && items[1].is_null() && items[0]["id"] != old["id"]
+    })
+    .await;
+    items[0].take()
+}
+
+#[tokio::test]
+async fn a_server_is_listed_while_it_runs_and_gets_its_signals_and_gives_its_exit_code() {
+    let app = TestApp::start().await;
+    let flags = [
+        "--name",
+        "EU 1",
+        "--attribute",
+        "map=Harbor",
+        "--attribute",
+        "skill=1200",
+        "--attribute",
+        "mod=1.10",
+    ];
+    let wrapper = Process::spawn(&mut host(&app, &flags, GAME));
+
+    let session = listed(&app, &Value::Null).await;
+    assert_eq!([&session["name"], &session["connect_string"]], ["EU 1", "127.0.0.1:7777"]);
+    assert_eq!(session["attributes"], json!({"map": "Harbor", "skill": 1200, "mod": "1.10"}));
+    prints(&wrapper, "playing").await;
+    for (signal, echo) in [(Signal::SIGHUP, "got HUP"), (Signal::SIGINT, "got INT")] {
+        wrapper.signal(signal);
+        prints(&wrapper, echo).await;
+    }
+    wrapper.signal(Signal::SIGTERM);
+
+    assert_eq!(wrapper.exit().await.code(), Some(7));
+    assert_eq!(app.admin().see_gone(&session).await, "destroyed");
+}
+
+#[tokio::test]
+async fn a_crash_is_reported_as_a_shell_would_and_unlists_the_server() {
+    let app = TestApp::start().await;
+
+    let status = Process::spawn(&mut host(&app, &[], "kill -KILL $$")).exit().await;
+
+    assert_eq!(status.code(), Some(137));
+    assert!(app.admin().find(json!({})).await.is_empty());
+}
+
+#[tokio::test]
+async fn heartbeats_revive_a_stale_listing() {
+    let app = TestApp::start().await;
+    let wrapper = Process::spawn(&mut host(&app, &["--ttl-secs", "3"], GAME));
+    let session = listed(&app, &Value::Null).await;
+
+    wrapper.signal(Signal::SIGSTOP);
+    app.admin().watch(&session, "it is stale", |session| session["stale"] == true).await;
+    wrapper.signal(Signal::SIGCONT);
+
+    app.admin().watch(&session, "it is revived", |session| session["stale"] == false).await;
+}
+
+#[tokio::test]
+async fn a_server_that_muster_has_forgotten_is_listed_again() {
+    let app = TestApp::start().await;
+    let _wrapper = Process::spawn(&mut host(&app, &["--name", "EU 1", "--ttl-secs", "3"], GAME));
+    let first = listed(&app, &Value::Null).await;
+
+    app.admin().destroy(&first).await.expect_ok();
+
+    assert_eq!(listed(&app, &first).await["name"], "EU 1");
+}
+
+#[tokio::test]
+async fn two_processes_with_one_instance_do_not_fight_over_it() {
+    let app = TestApp::start().await;
+    let start = || Process::spawn(&mut host(&app, &["--instance", "eu-1", "--ttl-secs", "3"], GAME));
+    let old = start();
+    let first = listed(&app, &Value::Null).await;
+
+    let _new = start();
+    let second = listed(&app, &first).await;
+    prints(&old, "another server took over").await;
+    prints(&old, "playing").await;
+    old.signal(Signal::SIGTERM);
+
+    assert_eq!(old.exit().await.code(), Some(7));
+    app.admin().read(&second).await.expect_ok();
+}
+
+#[tokio::test]
+async fn the_game_starts_during_an_outage_and_is_listed_after_it() {
+    let app = TestApp::builder().proxied().start().await;
+    app.proxy().cut();
+
+    let wrapper = Process::spawn(&mut host(&app, &["--ttl-secs", "3"], GAME));
+    prints(&wrapper, "playing").await;
+    app.proxy().restore();
+
+    assert_eq!(listed(&app, &Value::Null).await["public_slots"], 16);
+}
+
+#[tokio::test]
+async fn wrong_settings_or_a_missing_program_leave_nothing_running_or_listed() {
+    let app = TestApp::start().await;
+    let missing = ["host", "--port", "1", "--slots", "1", "--", "./no-such-game"];
+
+    let refused = complaint(host(&app, &["--region", "not a name"], "echo playing >&2")).await;
+    let not_found = complaint(command(&app, &app.server(), &missing)).await;
+
+    assert!(refused.contains("region") && !refused.contains("playing"), "{refused}");
+    assert!(not_found.contains("cannot run ./no-such-game"), "{not_found}");
+    assert!(app.admin().find(json!({})).await.is_empty());
+}
+
+#[tokio::test]
+async fn the_game_does_not_inherit_the_key() {
+    let app = TestApp::start().await;
+
+    assert_eq!(output(host(&app, &[], "echo ${MUSTER_KEY-unset}")).await, "unset\n");
+}
