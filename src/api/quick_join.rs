@@ -133,7 +133,7 @@ fn candidates(
     };
     let mut candidates = Vec::new();
     for _ in 0..PAGES {
-        let page = state.index.search(&Query::for_quick_join(&search, &call.caller, own.to_vec())?)?;
+        let page = search::run(call, &state, &Query::for_quick_join(&search, &call.caller, own.to_vec())?)?;
         candidates.extend(page.items.iter().filter(|session| welcomes(session)).map(|session| session.id));
         search.cursor = page.next_cursor;
         if search.cursor.is_none() || candidates.len() >= CANDIDATES as usize {

@@ -9,9 +9,9 @@ use utoipa_axum::routes;
 
 use super::Routes;
 use super::openapi::Conditional;
-use crate::domain::{Caller, Player, Session, SessionId};
+use crate::domain::{Caller, Player, Session, SessionId, limits};
 use crate::http::{Anyone, Call, Input, Nothing, Reply, Result};
-use crate::search::{FacetCount, Query, Reason, SearchRequest};
+use crate::search::{FacetCount, Page, Query, Reason, SearchRequest};
 use crate::view::State;
 use crate::wire::{self, SessionDoc};
 
@@ -68,7 +68,7 @@ fn search(call: &Call<Anyone>, request: &SearchRequest) -> Result<Vec<u8>> {
     let own = own_sessions(&call.state(), &call.caller);
     let query = Query::new(request, &call.caller, own)?;
     let state = call.state();
-    let page = state.index.search(&query)?;
+    let page = run(call, &state, &query)?;
     let reasons =
         request.explain.map(|id| query.reasons(state.get::<Session>(&id).map(|session| &**session)));
     drop(state);
@@ -82,6 +82,16 @@ fn search(call: &Call<Anyone>, request: &SearchRequest) -> Result<Vec<u8>> {
         explanation,
     };
     Ok(wire::embed_items(page.items.iter().map(|session| &*wire::listing(session).json), &rest))
+}
+
+/// Searches the index, and charges the work to the caller.
+pub(super) fn run<A>(call: &Call<A>, state: &State, query: &Query) -> Result<Page> {
+    call.app.throttle.admit_search(&call.caller)?;
+    let page = state.index.search(query);
+    // The index refuses only a search that has spent its whole budget.
+    let steps = page.as_ref().map_or(limits::SEARCH_STEPS, |page| page.steps);
+    call.app.throttle.count_search(&call.caller, steps);
+    page
 }
 
 /// The sessions that a calling player hosts or has a seat in.

@@ -20,6 +20,10 @@ const COMMUNITY_SHARE: usize = 32;
 const GUEST_SIGN_INS: (u32, u32) = (5, 200);
 /// What an untrusted caller's smallest reply counts as, since each is a row however small.
 const SMALLEST_REPLAY_BYTES: u64 = 2 << 10;
+/// Searches may average this much work, about a millisecond, for each request that the rate limit allows.
+const STEPS_PER_REQUEST: u64 = 1_000_000;
+const SEARCH_WINDOW_SECS: u32 = 10;
+const SEARCHERS_PER_NETWORK: u64 = 5;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 enum Subject {
@@ -50,6 +54,9 @@ struct Rates {
     networks: DefaultKeyedRateLimiter<Network>,
     guests: DefaultKeyedRateLimiter<Network>,
     wrong_guesses: Window,
+    search_steps: Window,
+    /// What one caller may spend in one window.
+    most_search_steps: u64,
 }
 
 /// One held request. It is counted until this is dropped.
@@ -62,6 +69,8 @@ impl Throttle {
             networks: limiter(per_second * PLAYERS_PER_NETWORK, per_second * PLAYERS_PER_NETWORK * BURST),
             guests: limiter(GUEST_SIGN_INS.0, GUEST_SIGN_INS.1),
             wrong_guesses: Window::new(60),
+            search_steps: Window::new(SEARCH_WINDOW_SECS),
+            most_search_steps: u64::from(per_second) * u64::from(SEARCH_WINDOW_SECS) * STEPS_PER_REQUEST,
         });
         Self { rates, replay_bytes: Window::new(limits::REPLAY_SECS), held: Mutex::default() }
     }
@@ -110,6 +119,26 @@ impl Throttle {
         }
     }
 
+    /// One search can cost as much as thousands of other requests, so its work is rationed as well.
+    pub fn admit_search(&self, caller: &Caller) -> Result<()> {
+        let Some(rates) = &self.rates else { return Ok(()) };
+        searchers(caller).try_for_each(|subject| {
+            let (share, problem) = match subject {
+                Subject::Network(_) => {
+                    (SEARCHERS_PER_NETWORK, "your network's searches have taken too much work")
+                }
+                _ => (1, "your searches have taken too much work"),
+            };
+            rates.search_steps.check(&subject, share * rates.most_search_steps, problem)
+        })
+    }
+
+    pub fn count_search(&self, caller: &Caller, steps: usize) {
+        if let Some(rates) = &self.rates {
+            searchers(caller).for_each(|subject| rates.search_steps.add(subject, steps as u64));
+        }
+    }
+
     pub(super) fn admit_replay(&self, caller: &Caller) -> Result<()> {
         let most = if caller.is_trusted() {
             limits::TRUSTED_REPLAY_BYTES
@@ -151,6 +180,7 @@ impl Throttle {
             rates.networks.retain_recent();
             rates.guests.retain_recent();
             rates.wrong_guesses.forget_ended();
+            rates.search_steps.forget_ended();
         }
     }
 }
@@ -164,6 +194,12 @@ impl Drop for Held<'_> {
             }
         }
     }
+}
+
+/// Who pays for a caller's search. A trusted key's is free.
+fn searchers(caller: &Caller) -> impl Iterator<Item = Subject> {
+    let own = (!caller.is_trusted()).then(|| Subject::of(caller));
+    own.into_iter().chain(caller.player_id().map(|_| Subject::Network(caller.network())))
 }
 
 fn share(caller: &Caller) -> usize {

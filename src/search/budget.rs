@@ -22,6 +22,10 @@ impl Budget {
         affords
     }
 
+    pub fn spent(&self) -> usize {
+        self.0.get()
+    }
+
     fn is_spent(&self) -> bool {
         self.0.get() > limits::SEARCH_STEPS
     }

@@ -20,7 +20,7 @@ mod value;
 
 pub use self::{
     explain::Reason,
-    index::{FacetCount, Index},
+    index::{FacetCount, Index, Page},
     pings::Pings,
     query::Query,
     request::{CommaList, SearchRequest},

@@ -69,6 +69,8 @@ pub struct Page {
     pub total: usize,
     pub next_cursor: Option<String>,
     pub facets: Option<BTreeMap<String, Vec<FacetCount>>>,
+    /// The work that it took.
+    pub steps: usize,
 }
 
 impl Default for Index {
@@ -140,7 +142,7 @@ impl Index {
             query.facets.iter().map(|(name, field)| Ok((name.clone(), search.facet(field, &matches)?)));
         let facets =
             (!query.facets.is_empty()).then(|| facets.collect::<Result<_, Refusal>>()).transpose()?;
-        Ok(Page { items, total, next_cursor, facets })
+        Ok(Page { items, total, next_cursor, facets, steps: search.budget.spent() })
     }
 
     fn add_row(&mut self, session: &Session) -> Row {

@@ -89,15 +89,33 @@ async fn a_page_holds_200_results_and_a_facet_its_50_commonest_values() {
     assert_eq!(app.server().find(json!({})).await.len(), 20);
 }
 
+/// Lists sessions with long texts, and gives a filter that reads them all many times.
+async fn dear_filter(app: &TestApp) -> String {
+    let text = "é".repeat(8_000);
+    let settings = |number| json!({"attributes": {"motd": format!("{number}{text}"), "shard": number}});
+    app.server().list_many(12, settings).await;
+    ["attributes.motd contains 'x'"; 63].join(" or ")
+}
+
 #[tokio::test]
 async fn a_search_of_too_much_work_is_refused_and_a_narrower_one_is_not() {
     let app = TestApp::start().await;
-    let motd =
-        |number| json!({"attributes": {"motd": format!("{number}{}", "é".repeat(8_000)), "shard": number}});
-    app.server().list_many(12, motd).await;
-    let dear = repeat("attributes.motd contains 'x'", 63, " or ");
-    let guest = app.guest().await;
+    let (dear, guest) = (dear_filter(&app).await, app.guest().await);
 
     guest.search(json!({"filter": dear})).await.expect_error("limit_reached");
-    guest.search(json!({"filter": format!("attributes.shard = 1 and ({})", text(&dear))})).await.expect_ok();
+    guest.search(json!({"filter": format!("attributes.shard = 1 and ({dear})")})).await.expect_ok();
+}
+
+#[tokio::test]
+async fn dear_searches_use_up_only_their_own_callers_ration() {
+    let app = TestApp::builder().flags(&["--rate-limit", "5"]).start().await;
+    let (dear, [greedy, other]) = (json!({"filter": dear_filter(&app).await}), app.players().await);
+
+    greedy.search(dear.clone()).await.expect_error("limit_reached");
+    let refusal = greedy.search(json!({})).await.expect_error("rate_limited");
+
+    assert!(text(&refusal["desc"]).contains("too much work"), "{refusal}");
+    other.search(json!({})).await.expect_ok();
+    app.server().search(dear).await.expect_error("limit_reached");
+    app.server().search(json!({})).await.expect_ok();
 }
