@@ -153,7 +153,7 @@ pub enum Fact {
     RollingRestart,
     /// A probe that needs only a moment of CPU, of this node, was kept waiting.
     SlowProbe(usize),
-    /// The kernel kept this node waiting for a CPU for this long, in all, around this time.
+    /// The kernel kept a thread of this node waiting for a CPU for this long, around this time.
     WaitedForCpu(usize),
     /// Postgres took this long over a statement that has nothing to do with Muster.
     SlowDatabase,

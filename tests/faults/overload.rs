@@ -99,12 +99,12 @@ fn huge_bodies(target: &Target) -> Result<()> {
     )?;
     let endless =
         format!("{head}transfer-encoding: chunked\r\n\r\nffffffffff\r\n{}", " ".repeat(2 * BODY_BYTES));
-    all_end(&target.crowd(CROWD, endless.as_bytes())?, &[413, 429, 503])
+    all_end(&target.crowd(CROWD, endless.as_bytes())?, &[400, 413, 503])
 }
 
 fn unfinished_bodies(target: &Target) -> Result<()> {
     let request = http::request("POST", "/v1/sessions", &target.credential, &" ".repeat(BODY_BYTES));
-    all_end(&target.crowd(CROWD, &request.as_bytes()[..request.len() - 1])?, &[400, 408, 429, 503])
+    all_end(&target.crowd(CROWD, &request.as_bytes()[..request.len() - 1])?, &[400, 503])
 }
 
 fn held_polls(target: &Target) -> Result<()> {

@@ -1,20 +1,27 @@
 //! Shows that the checker can fail: each promise is broken on purpose, and must be reported.
 
+use std::sync::atomic::Ordering::Relaxed;
+
 use anyhow::{Result, bail};
 
 use crate::check::{Promise, REST_SECS};
 use crate::history::sleep;
 use crate::nemesis::{Fault, Nemesis};
+use crate::rig::process::wait_until;
 use crate::run::{Setup, run};
 use crate::trial::wait_for_calm;
 
 /// A busy machine can excuse a breach, so a miss is tried again.
 const TRIES: u64 = 3;
+/// Pauses between a client's steps. A race shows under load; a lease is best timed without it.
+const RACING: f64 = 0.01;
+const STROLLING: f64 = 1.0;
 
 struct Sabotage {
     what: &'static str,
     /// For `MUSTER_SABOTAGE`, which only a debug build obeys.
     switch: &'static str,
+    pause_secs: f64,
     script: fn(&mut Nemesis) -> Result<()>,
     breaks: &'static [Promise],
 }
@@ -23,24 +30,28 @@ const SABOTAGES: [Sabotage; 4] = [
     Sabotage {
         what: "the barrier off",
         switch: "barrier",
+        pause_secs: RACING,
         script: plain_load,
         breaks: &[Promise::CurrentReads],
     },
     Sabotage {
         what: "the version check off",
         switch: "conflicts",
-        script: plain_load,
+        pause_secs: RACING,
+        script: unguarded_load,
         breaks: &[Promise::ExactSeats, Promise::NoLostWrite],
     },
     Sabotage {
         what: "the service clock off",
         switch: "clock",
+        pause_secs: STROLLING,
         script: outage,
         breaks: &[Promise::NoWrongfulExpiry],
     },
     Sabotage {
         what: "the clock set back and an old dump restored",
         switch: "",
+        pause_secs: STROLLING,
         script: meddle,
         breaks: &[Promise::PromptExpiry, Promise::NoLostWrite],
     },
@@ -51,10 +62,10 @@ pub fn self_test(seed: u64) -> Result<()> {
 }
 
 fn detect(sabotage: &Sabotage, seed: u64) -> Result<()> {
-    let Sabotage { what, switch, script, breaks } = sabotage;
+    let Sabotage { what, switch, pause_secs, script, breaks } = sabotage;
     for attempt in 0..TRIES {
         let run = run(
-            &Setup { seed: seed.wrapping_add(attempt), pause_secs: 0.01, sabotage: Some(switch) },
+            &Setup { seed: seed.wrapping_add(attempt), pause_secs: *pause_secs, sabotage: Some(switch) },
             script,
         )?;
         if let Some(mishap) = run.mishap {
@@ -68,19 +79,27 @@ fn detect(sabotage: &Sabotage, seed: u64) -> Result<()> {
             }
             return Ok(());
         }
+        print!("With {what}, the checker missed some of {breaks:?}:\n{}", run.verdict);
     }
     bail!("with {what}, the checker did not report {breaks:?} (is the binary a debug build?)")
 }
 
-fn plain_load(_: &mut Nemesis) -> Result<()> {
-    sleep(5.0);
-    Ok(())
+fn plain_load(nemesis: &mut Nemesis) -> Result<()> {
+    wait_until("the clients have done enough", || nemesis.stage.operations.load(Relaxed) > 3_000)
+}
+
+/// Postgres's constraints would refuse an oversold seat before the checker could see one.
+fn unguarded_load(nemesis: &mut Nemesis) -> Result<()> {
+    for change in ["sessions DROP CONSTRAINT seats_within_slots", "seats DROP CONSTRAINT seats_pkey"] {
+        nemesis.rig.postgres.sql(nemesis.rig.primary.port, &format!("ALTER TABLE {change}"))?;
+    }
+    plain_load(nemesis)
 }
 
 fn outage(nemesis: &mut Nemesis) -> Result<()> {
-    sleep(1.5);
+    wait_for_calm(nemesis.stage, 3.0);
     nemesis.inflict(Fault::FreezeAllNodes)?;
-    sleep(1.5);
+    sleep(3.0);
     Ok(())
 }
 
@@ -90,6 +109,6 @@ fn meddle(nemesis: &mut Nemesis) -> Result<()> {
     postgres.dump(port)?;
     wait_for_calm(nemesis.stage, REST_SECS);
     postgres.sql(port, "UPDATE clock SET now_ms = now_ms - 60000")?;
-    wait_for_calm(nemesis.stage, REST_SECS + 7.0);
+    sleep(8.0);
     nemesis.restore(|_| Ok(()))
 }

@@ -1,6 +1,8 @@
 //! Witnesses to the state of the machine. Their probes take no work and none of Muster's locks,
 //! so a slow answer means that a process was starved, and a prompt one leaves Muster no excuse.
 
+use std::collections::HashMap;
+use std::ffi::OsString;
 use std::fs;
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
@@ -24,23 +26,25 @@ pub fn watch_node(stage: &Stage, node: usize) {
 /// A busy node on a busy machine is slow without ever stopping. One that hangs wants no CPU, and gets no
 /// excuse from this.
 pub fn watch_scheduler(stage: &Stage, node: usize, pid: &AtomicU32) {
-    let (mut sampled, mut total) = (now(), secs_waited(pid.load(Relaxed)));
+    let (mut sampled, mut before) = (now(), secs_waited(pid.load(Relaxed)));
     while !stage.is_over() {
         sleep(2.0 * PROBE_EVERY_SECS);
-        let (window, before) = (Span::since(sampled), total);
-        (sampled, total) = (window.end, secs_waited(pid.load(Relaxed)));
-        if total > before {
-            let start = window.start.max(window.end - (total - before));
-            stage.record(Span { start, ..window }, Fact::WaitedForCpu(node));
-        }
+        let (window, after) = (Span::since(sampled), secs_waited(pid.load(Relaxed)));
+        let waits = after.iter().filter_map(|(thread, total)| Some(total - before.get(thread)?));
+        let start = window.start.max(window.end - waits.fold(0.0, f64::max));
+        stage.record(Span { start, ..window }, Fact::WaitedForCpu(node));
+        (sampled, before) = (window.end, after);
     }
 }
 
-/// How long the threads of a process have spent ready to run, but not running.
-fn secs_waited(pid: u32) -> f64 {
+/// How long each thread of a process has spent ready to run, but not running.
+fn secs_waited(pid: u32) -> HashMap<OsString, f64> {
     let threads = fs::read_dir(format!("/proc/{pid}/task")).into_iter().flatten().flatten();
-    let figures = threads.filter_map(|thread| fs::read_to_string(thread.path().join("schedstat")).ok());
-    figures.filter_map(|line| line.split(' ').nth(1)?.parse::<f64>().ok()).sum::<f64>() / 1e9
+    let waits = threads.filter_map(|thread| {
+        let figures = fs::read_to_string(thread.path().join("schedstat")).ok()?;
+        Some((thread.file_name(), figures.split(' ').nth(1)?.parse::<f64>().ok()? / 1e9))
+    });
+    waits.collect()
 }
 
 pub fn watch_database(stage: &Stage, url: &str) -> Result<()> {

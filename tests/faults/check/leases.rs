@@ -2,9 +2,10 @@
 
 use super::periods::{Excuses, Periods};
 use super::{Promise, Verdict};
-use crate::history::{Event, Fact, Lease, Span};
+use crate::history::{Access, Event, Fact, Lease, Span};
 
 const EXPIRE_WITHIN_SECS: f64 = 2.0;
+const SLOW_WRITE_SECS: f64 = 0.75;
 /// How much of an outage may count against a lease.
 const OUTAGE_COUNTED_SECS: f64 = 0.5;
 /// How long leases may rest after one.
@@ -28,7 +29,12 @@ pub fn check_none_early(history: &[Event], verdict: &mut Verdict) {
 
 pub fn check_none_late(history: &[Event], excuses: &Excuses, verdict: &mut Verdict) {
     let resting = excuses.stalled.map(|stall| Span { end: stall.end + REST_SECS, ..stall });
-    let unable = resting.and(&excuses.any_waiting());
+    // An expiry is a write like any other, so a shortage of CPU excuses it only while others are slow too.
+    let slow_writes = history.iter().filter(|Event { span, fact }| {
+        matches!(fact, Fact::Attempt { access: Access::Write, .. }) && span.secs() > SLOW_WRITE_SECS
+    });
+    let slow_writes = Periods::new(slow_writes.map(|event| event.span));
+    let unable = resting.and(&excuses.any_waiting().within(&slow_writes));
     let trouble = Periods::of(history, |fact| matches!(fact, Fact::NodeStopped(_) | Fact::NodeCutOff(_)));
     let mut latest = 0.0_f64;
     for (span, lease @ Lease { secs, session, renewed, .. }) in leases(history) {
@@ -40,7 +46,7 @@ pub fn check_none_late(history: &[Event], excuses: &Excuses, verdict: &mut Verdi
         // One that ended while it still had an excuse tests nothing.
         if overtime.secs() > 0.0 || lease.over_by.is_some_and(|over_by| over_by > overtime.start) {
             let late = if overtime.secs() > 0.0 { unable.secs_outside(overtime) } else { 0.0 };
-            latest = latest.max(if late > 0.0 { resting.secs_outside(overtime) } else { 0.0 });
+            latest = latest.max(if overtime.secs() > 0.0 { resting.secs_outside(overtime) } else { 0.0 });
             verdict.require(Promise::PromptExpiry, late <= EXPIRE_WITHIN_SECS, overtime, || {
                 format!("a lease of {secs} s in {session} still ran {late:.2} s after its end")
             });

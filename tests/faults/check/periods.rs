@@ -27,6 +27,13 @@ impl Periods {
         Self::new(self.0.iter().chain(&other.0).copied())
     }
 
+    pub fn within(&self, other: &Self) -> Self {
+        Self::new(self.0.iter().flat_map(|own| {
+            let shared = |span: &Span| Span { start: span.start.max(own.start), end: span.end.min(own.end) };
+            other.touching(*own).iter().map(shared)
+        }))
+    }
+
     pub fn map(&self, change: impl Fn(Span) -> Span) -> Self {
         Self::new(self.0.iter().copied().map(change))
     }

@@ -70,9 +70,9 @@ impl Workload {
         }
     }
 
-    /// Rests for about `weight` pauses, and says whether to go on.
+    /// Rests for about `weight` pauses, or a few seconds at most, and says whether to go on.
     fn pause(&self, client: &mut Client, weight: f64) -> bool {
-        sleep(self.pause_secs * weight * client.rng.random_range(0.0..2.0));
+        sleep((self.pause_secs * weight).min(2.0) * client.rng.random_range(0.0..2.0));
         !client.stage.is_over()
     }
 }
