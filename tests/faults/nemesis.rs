@@ -11,7 +11,7 @@ use crate::rig::process::Process;
 use crate::rig::{NODES, Rig};
 use crate::stage::{Stage, Traffic};
 
-/// Longer than the workload's leases, so that an outage which counted against them would end them all.
+/// Longer than the workload's short leases, so that an outage which counted against them would end them.
 const LONG_OUTAGE_SECS: f64 = 3.5;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

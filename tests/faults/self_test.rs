@@ -28,20 +28,6 @@ struct Sabotage {
 
 const SABOTAGES: [Sabotage; 4] = [
     Sabotage {
-        what: "the barrier off",
-        switch: "barrier",
-        pause_secs: RACING,
-        script: plain_load,
-        breaks: &[Promise::CurrentReads],
-    },
-    Sabotage {
-        what: "the version check off",
-        switch: "conflicts",
-        pause_secs: RACING,
-        script: unguarded_load,
-        breaks: &[Promise::ExactSeats, Promise::NoLostWrite],
-    },
-    Sabotage {
         what: "the service clock off",
         switch: "clock",
         pause_secs: STROLLING,
@@ -54,6 +40,20 @@ const SABOTAGES: [Sabotage; 4] = [
         pause_secs: STROLLING,
         script: meddle,
         breaks: &[Promise::PromptExpiry, Promise::NoLostWrite],
+    },
+    Sabotage {
+        what: "the barrier off",
+        switch: "barrier",
+        pause_secs: RACING,
+        script: plain_load,
+        breaks: &[Promise::CurrentReads],
+    },
+    Sabotage {
+        what: "the version check off",
+        switch: "conflicts",
+        pause_secs: RACING,
+        script: unguarded_load,
+        breaks: &[Promise::ExactSeats, Promise::NoLostWrite],
     },
 ];
 
@@ -99,7 +99,7 @@ fn unguarded_load(nemesis: &mut Nemesis) -> Result<()> {
 fn outage(nemesis: &mut Nemesis) -> Result<()> {
     wait_for_calm(nemesis.stage, 3.0);
     nemesis.inflict(Fault::FreezeAllNodes)?;
-    sleep(3.0);
+    sleep(6.0);
     Ok(())
 }
 

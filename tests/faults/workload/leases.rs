@@ -8,7 +8,8 @@ use super::Workload;
 use crate::client::{Client, Reply, roster};
 use crate::history::{Fact, Lease, Span, now, sleep};
 
-const LEASE_SECS: u32 = 3;
+/// One ends within an outage. The other outlasts it, so its end is timed clear of the rush that follows.
+const LEASE_SECS: [u32; 2] = [3, 7];
 const RENEW_EVERY_SECS: f64 = 0.5;
 const WATCH_EVERY_SECS: f64 = 0.15;
 
@@ -23,12 +24,13 @@ pub fn holder(load: &Workload, client: &mut Client) -> Result<()> {
     let key = &load.server_key;
     let ending =
         [Ending::SessionDestroyed, Ending::SessionStale, Ending::SeatFreed][client.rng.random_range(0..3)];
+    let secs = LEASE_SECS[client.rng.random_range(0..LEASE_SECS.len())];
     let settings = json!({
         "type": "leased",
         "public_slots": 1,
-        "ttl_secs": if ending == Ending::SeatFreed { 3_600 } else { LEASE_SECS },
+        "ttl_secs": if ending == Ending::SeatFreed { 3_600 } else { secs },
         "grace_secs": if ending == Ending::SessionStale { 3_600 } else { 0 },
-        "seat_ttl_secs": LEASE_SECS,
+        "seat_ttl_secs": secs,
     });
     let created = client.post(key, "/v1/sessions", settings)?.ok()?;
     let session = created.session()?;
@@ -41,7 +43,7 @@ pub fn holder(load: &Workload, client: &mut Client) -> Result<()> {
         (key.clone(), created.span)
     };
 
-    let secs = LEASE_SECS.into();
+    let secs = secs.into();
     let mut lease =
         Lease { session, secs, renewed, unanswered: false, running_at: renewed.start, over_by: None };
     let silent_from = now() + client.rng.random_range(0.0..4.0);
