@@ -1,6 +1,6 @@
 //! Refuses a queue whose rules are impossible, and a ticket that its queue could never match.
 
-use super::{AttributesPatch, Code, Name, QueueRules, Refusal, Settings, Ticket, Value, check, limits};
+use super::{AttributesPatch, Code, QueueRules, Refusal, Settings, Ticket, Value, check, limits};
 
 impl QueueRules {
     pub fn check(&self) -> Result<(), Refusal> {
@@ -88,8 +88,7 @@ impl QueueRules {
 
     /// The settings of a session that one of this queue's matches would make.
     fn trial_settings(&self) -> Result<Settings, Refusal> {
-        let kind = self.session.as_ref().and_then(|session| session.kind.clone().flatten());
-        let mut settings = Settings::defaults(kind.unwrap_or(Name::GAME), "", false, false);
+        let mut settings = self.foundation("");
         self.configure(&mut settings)?;
         Ok(settings)
     }
@@ -146,7 +145,8 @@ impl QueueRules {
                 return Err(lacks(Self::SKILL, &format!("between -{0} and {0}", limits::SKILL), "skill"));
             }
         }
-        if self.keys().next().is_none() {
+        // On their own, a ticket's attributes always fit in a session's.
+        if self.session.as_ref().is_none_or(|session| session.attributes.is_none()) {
             return Ok(());
         }
         let agreed = self.keys().map(|(_, key)| (key.into(), ticket.attributes.get(key).cloned()));

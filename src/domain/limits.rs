@@ -47,6 +47,7 @@ limits! {
     TICKET_SECS: u32 = 86_400;
     TICKET_COMBINATIONS: usize = 1_024;
     SKILL: u32 = 1_000_000_000;
+    IMPORTED_RATING: u32 = 10_000;
 
     PLAYER_SESSION_TYPES: usize = 16;
     PLAYER_SEATS: usize = 64;

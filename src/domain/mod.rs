@@ -32,6 +32,7 @@ mod settings;
 mod ticket;
 mod time;
 mod unknown;
+pub mod weng_lin;
 
 pub use self::{
     access::*, address::*, attributes::*, caller::*, delivery::*, draft::*, event::*, ids::*, issuer::*,

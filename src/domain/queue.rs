@@ -2,9 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
+use smol_str::SmolStr;
 use utoipa::ToSchema;
 
-use super::{MatchLink, Name, Refusal, Settings, SettingsPatch, Ticket, Value, limits};
+use super::{
+    AttributesPatch, MatchLink, Name, Proposal, Refusal, Settings, SettingsPatch, Ticket, Value, limits,
+};
 
 #[skip_serializing_none]
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]
@@ -110,13 +113,43 @@ impl QueueRules {
         }
     }
 
+    /// What the session of a match that a player hosts starts from.
+    pub fn foundation(&self, host_name: &str) -> Settings {
+        let kind = self.session.as_ref().and_then(|session| session.kind.clone().flatten());
+        Settings::defaults(kind.unwrap_or(Name::GAME), host_name, false, false)
+    }
+
     /// Makes `settings` those of one of this queue's matches.
     pub fn configure(&self, settings: &mut Settings) -> Result<(), Refusal> {
         (settings.public_slots, settings.private_slots) = (0, self.seats());
-        (settings.advertise, settings.allow_invites) = (false, false);
+        (settings.advertise, settings.allow_invites, settings.locked) = (false, false, false);
         settings.allow_guests = self.allows_guests();
         let name = settings.name.clone();
         self.session.iter().try_for_each(|session| session.apply(settings, &name, limits::MAX_LEASE_SECS))
+    }
+
+    /// Where a match is played: as the latency rule found, or else as `session` says.
+    pub fn region_for<'a>(&'a self, proposal: &'a Proposal) -> Option<&'a Name> {
+        proposal.region.as_ref().or_else(|| self.session.as_ref()?.region.as_ref()?.as_ref())
+    }
+
+    /// What `settings` become for one match. A server's own attributes may leave no room for the match's.
+    pub fn settings_for(
+        &self,
+        proposal: &Proposal,
+        build: Option<&SmolStr>,
+        mut settings: Settings,
+    ) -> Result<Settings, Refusal> {
+        self.configure(&mut settings)?;
+        settings.build = build.cloned();
+        settings.region = self.region_for(proposal).cloned().or(settings.region);
+        let agreed = proposal.agreed.iter().map(|(key, value)| (key.clone(), Some(value.clone())));
+        settings.attributes.merge(
+            "attributes",
+            &AttributesPatch(agreed.collect()),
+            limits::ATTRIBUTE_BYTES,
+        )?;
+        Ok(settings)
     }
 
     /// Whether a ticket's skill and lists suit a running match. It may stretch the match's range of skill

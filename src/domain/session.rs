@@ -71,12 +71,16 @@ pub struct Invite {
 pub struct MatchLink {
     pub id: MatchId,
     pub queue: Name,
+    pub teams: u32,
     /// The values that its tickets agreed on.
     pub agreed: Attributes,
     /// The lowest and highest skill of its tickets.
     pub skills: Option<(f64, f64)>,
     /// Who hosts if the host never joins, best-connected first.
     pub successors: Vec<PlayerId>,
+    /// The latest members to have left or been removed. Backfill does not send them back.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub leavers: Vec<PlayerId>,
     /// Its result is in.
     pub decided: bool,
     #[serde(flatten)]
@@ -169,6 +173,12 @@ impl Session {
     /// The match that is being played here, until it ends or has its result.
     pub fn live_match(&self) -> Option<&MatchLink> {
         self.game.as_deref().filter(|game| !game.decided && self.state != State::Ended)
+    }
+
+    /// Its live match, if it has a free slot to offer for backfill.
+    pub fn open_match(&self) -> Option<&MatchLink> {
+        let has_room = self.seats.len() < self.settings.slots() as usize;
+        self.live_match().filter(|_| has_room && !self.settings.locked && !self.stale)
     }
 
     /// Why it takes no newcomers, phrased to follow "the session is".

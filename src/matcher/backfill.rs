@@ -20,7 +20,7 @@ struct Opening<'a> {
     free_slots: u32,
     /// The largest party that it has room for.
     room: u32,
-    /// Who is banned, or here already.
+    /// Who is here already, is banned, or has walked out.
     barred: HashSet<&'a PlayerId>,
 }
 
@@ -93,18 +93,17 @@ fn regions<'a>(rules: &QueueRules, ticket: &'a Ticket, waited: f64) -> Vec<Optio
 
 impl<'a> Opening<'a> {
     fn of(rules: &QueueRules, session: &'a Session) -> Option<Self> {
-        let game = session.live_match().filter(|_| !session.settings.locked && !session.stale)?;
-        let free_slots = session.settings.slots().saturating_sub(session.seats.len() as u32);
-        if free_slots == 0 {
-            return None;
-        }
+        // A queue's teams may have changed since this match was made.
+        let game = session.open_match().filter(|game| game.teams == rules.teams.count)?;
+        let free_slots = session.settings.slots() - session.seats.len() as u32;
         let mut teams = vec![0; rules.teams.count as usize];
         for team in session.seats.iter().filter_map(|seat| seat.team) {
             teams.get_mut(team as usize).into_iter().for_each(|players| *players += 1);
         }
         let room = room(rules, &teams, free_slots);
         (room > 0).then(|| {
-            let barred = session.seats.iter().map(|seat| &seat.player_id).chain(&session.bans).collect();
+            let seated = session.seats.iter().map(|seat| &seat.player_id);
+            let barred = seated.chain(&session.bans).chain(&game.leavers).collect();
             Self { session, game: game.clone(), teams, free_slots, room, barred }
         })
     }

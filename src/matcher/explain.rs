@@ -12,7 +12,7 @@ use super::kin::Kin;
 use crate::domain::{QueueRules, Ticket, Time};
 
 #[derive(Debug, PartialEq, Serialize, ToSchema)]
-#[schema(as = TicketExplanation)]
+#[schema(as = TicketRules)]
 pub struct Explanation {
     pub windows: Windows,
     /// How many more players the smallest match that it would accept now has.
@@ -27,6 +27,7 @@ pub struct Explanation {
 /// What the ticket would accept now. All of it eases as the ticket waits.
 #[skip_serializing_none]
 #[derive(Debug, PartialEq, Serialize, ToSchema)]
+#[schema(as = TicketWindows)]
 pub struct Windows {
     /// The widest gap in skill.
     pub skill: Option<f64>,

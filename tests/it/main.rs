@@ -3,6 +3,7 @@
 
 #[allow(dead_code, unused_imports)]
 mod harness;
+mod matchmaking;
 mod overview;
 #[allow(dead_code, unused_imports, reason = "the tests need only a part of it")]
 #[path = "../../src/postgres/mod.rs"]

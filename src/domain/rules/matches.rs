@@ -2,11 +2,16 @@
 
 use std::sync::Arc;
 
+use smol_str::SmolStr;
+
 use super::{create, pools, seating, tickets};
 use crate::domain::{
-    Attributes, Backfill, Code, Draft, Host, Match, MatchId, MatchLink, PlayerId, Proposal, Queue, Refusal,
-    Session, SessionId, Settings, Ticket, TicketId, TicketStatus, Unknown, limits,
+    Backfill, Code, Draft, Host, Match, MatchId, MatchLink, PlayerId, Proposal, Queue, Refusal, Session,
+    SessionId, Ticket, TicketId, TicketStatus, Unknown,
 };
+
+/// How many of the players who have left a match are kept from being sent back to it.
+const LEAVERS_KEPT: usize = 32;
 
 /// Where a match is to be played.
 #[derive(Clone, Debug)]
@@ -18,81 +23,90 @@ pub enum Venue {
 }
 
 /// Makes a match: its session, its seats and its tickets' ends, in one step.
-pub fn form(
-    draft: &mut Draft,
-    queue: &Queue,
-    proposal: &Proposal,
-    venue: &Venue,
-) -> Result<SessionId, Refusal> {
+pub fn form(draft: &mut Draft, queue: &Queue, proposal: &Proposal, venue: &Venue) -> Result<(), Refusal> {
     check_rules(draft, queue)?;
-    let teams: Vec<Vec<Arc<Ticket>>> = proposal
-        .teams
-        .iter()
-        .map(|team| team.iter().map(|&id| waiting(draft, id)).collect())
-        .collect::<Result<_, _>>()?;
-    let first = teams.iter().flatten().next().ok_or_else(overtaken)?;
-    let mut link = MatchLink {
-        id: MatchId(draft.new_id()),
+    let mut tickets = Vec::new();
+    for (team, ids) in (0..).zip(&proposal.teams) {
+        for &id in ids {
+            tickets.push((waiting(draft, id)?, team));
+        }
+    }
+    let build = tickets.first().and_then(|(ticket, _)| ticket.build.as_ref());
+    let match_id = MatchId(draft.new_id());
+    let link = MatchLink {
+        id: match_id,
         queue: queue.name.clone(),
+        teams: queue.rules.teams.count,
         agreed: proposal.agreed.clone(),
         skills: proposal.skills,
         successors: Vec::new(),
+        leavers: Vec::new(),
         decided: false,
         unknown: Unknown::new(),
     };
-    let match_id = link.id;
 
-    let (id, server) = match venue {
+    let (session_id, server) = match venue {
         Venue::Server(id) => {
-            let server = draft
-                .get::<Session>(id)
-                .filter(|server| pools::suits(server, queue, proposal, first))
-                .ok_or_else(overtaken)?;
-            let settings =
-                settings_for(queue, &proposal.agreed, Settings::clone(&server.settings), &server.host)?;
-            pools::lend(draft, *id, settings, link)?;
+            let server = draft.session(*id)?;
+            if !pools::suits(&server, &queue.rules, proposal, build) {
+                return Err(overtaken());
+            }
+            pools::lend(
+                draft,
+                *id,
+                queue.rules.settings_for(proposal, build, (*server.settings).clone())?,
+                link,
+            )?;
             (*id, Some(server.host.clone()))
         }
         Venue::Players(hosts) => {
-            let mut players = teams.iter().flatten().flat_map(|ticket| &ticket.players);
+            let mut players = tickets.iter().flat_map(|(ticket, _)| &ticket.players);
             let host =
                 players.find(|player| hosts.first() == Some(&player.player_id)).ok_or_else(overtaken)?;
             let host = Host::player(host.player_id.clone(), host.display_name.clone());
-            let mut settings = queue.rules.session.clone().unwrap_or_default().foundation(host.name(), false);
-            (settings.build, settings.region) = (first.build.clone(), proposal.region.clone());
-            let mut settings = settings_for(queue, &proposal.agreed, settings, &host)?;
-            settings.region = proposal.region.clone().or(settings.region);
-            let id = SessionId(draft.new_id());
-            link.successors = hosts.clone();
-            create::open(
-                draft,
-                Session { game: Some(Arc::new(link)), ..Session::new(id, host, settings, draft.now()) },
-            )?;
-            (id, None)
+            let link = MatchLink { successors: hosts.clone(), ..link };
+            (open_for(draft, host, queue, proposal, build, link)?, None)
         }
     };
 
     let mut game = Match {
         id: match_id,
         queue: queue.name.clone(),
-        session_id: id,
+        session_id,
         server,
-        teams: vec![Vec::new(); teams.len()],
+        teams: vec![Vec::new(); proposal.teams.len()],
         never_joined: Vec::new(),
         result: None,
         created_at: draft.now(),
         unknown: Unknown::new(),
     };
-    for (team, tickets) in (0..).zip(&teams) {
-        for ticket in tickets {
-            admit(draft, &mut game, ticket, team)?;
-        }
+    for (ticket, team) in &tickets {
+        admit(draft, session_id, ticket, *team)?;
+        enrol(&mut game, ticket, *team);
     }
     draft.put(&match_id, game);
+    Ok(())
+}
+
+/// Makes the session of a match that one of its players hosts.
+fn open_for(
+    draft: &mut Draft,
+    host: Host,
+    queue: &Queue,
+    proposal: &Proposal,
+    build: Option<&SmolStr>,
+    link: MatchLink,
+) -> Result<SessionId, Refusal> {
+    let settings = queue.rules.settings_for(proposal, build, queue.rules.foundation(host.name()))?;
+    let id = SessionId(draft.new_id());
+    create::open(
+        draft,
+        Session { game: Some(Arc::new(link)), ..Session::new(id, host, settings, draft.now()) },
+    )?;
     Ok(id)
 }
 
-/// Seats a ticket in a running match, if that is still as the matcher saw it at `version`.
+/// Seats tickets in a running match, if that is still as the matcher saw it at `version`.
 pub fn backfill(
     draft: &mut Draft,
     queue: &Queue,
@@ -101,27 +115,25 @@ pub fn backfill(
 ) -> Result<(), Refusal> {
     check_rules(draft, queue)?;
     let id = backfills.first().ok_or_else(overtaken)?.session;
-    let session =
-        draft.get::<Session>(&id).filter(|session| session.version == version).ok_or_else(overtaken)?;
-    let mut link = session.live_match().cloned().ok_or_else(overtaken)?;
-    let mut game = Arc::unwrap_or_clone(draft.get::<Match>(&link.id).ok_or_else(overtaken)?);
+    let session = draft.session(id)?;
+    let mut link =
+        session.open_match().filter(|_| session.version == version).cloned().ok_or_else(overtaken)?;
+    // A session can outlast the history that its match is kept in.
+    let mut game = draft.get::<Match>(&link.id).map(Arc::unwrap_or_clone);
     for backfill in backfills {
         let ticket = waiting(draft, backfill.ticket)?;
-        admit(draft, &mut game, &ticket, backfill.team)?;
-        if let Some(skill) = queue.rules.skill_of(&ticket) {
-            link.skills =
-                Some(link.skills.map_or((skill, skill), |(low, high)| (low.min(skill), high.max(skill))));
+        admit(draft, id, &ticket, backfill.team)?;
+        game.iter_mut().for_each(|game| enrol(game, &ticket, backfill.team));
+        queue.rules.add_to(&mut link, &ticket);
+        if session.awaits_its_host() {
+            link.successors.extend(ticket.player_ids().cloned());
         }
     }
-    draft.put(&link.id, game);
+    if let Some(game) = game {
+        draft.put(&link.id, game);
+    }
     draft.edit(id)?.game = Some(Arc::new(link));
     Ok(())
-}
-
-/// Whether a session's free seats are on offer to its queue.
-pub fn takes_backfill(session: &Session) -> bool {
-    let open = !session.settings.locked && !session.stale && session.live_match().is_some();
-    open && (1..session.settings.slots() as usize).contains(&session.seats.len())
 }
 
 /// Notes that a player has come to their match, and so will be rated.
@@ -134,46 +146,39 @@ pub fn note_arrival(draft: &mut Draft, session: &Session, player: &PlayerId) {
     }
 }
 
-/// A queue's session is unlisted and private, unless its rules say otherwise.
-fn settings_for(
-    queue: &Queue,
-    agreed: &Attributes,
-    mut settings: Settings,
-    host: &Host,
-) -> Result<Settings, Refusal> {
-    (settings.advertise, settings.allow_invites, settings.locked) = (false, false, false);
-    (settings.public_slots, settings.private_slots) = (0, queue.rules.seats());
-    if let Some(patch) = &queue.rules.session {
-        patch.apply(&mut settings, host.name(), limits::MAX_LEASE_SECS)?;
+/// Notes that a member has left, so that their next ticket does not bring them straight back.
+pub fn note_departure(session: &mut Session, player: &PlayerId) {
+    if let Some(link) = session.game.as_mut().map(Arc::make_mut) {
+        link.leavers.retain(|leaver| leaver != player);
+        link.leavers.insert(0, player.clone());
+        link.leavers.truncate(LEAVERS_KEPT);
     }
-    for (key, value) in agreed.iter() {
-        settings.attributes.set(key, Some(value.clone()));
-    }
-    Ok(settings)
 }
 
-fn admit(draft: &mut Draft, game: &mut Match, ticket: &Ticket, team: u32) -> Result<(), Refusal> {
-    let id = game.session_id;
+/// Reserves a ticket's seats, and ends its wait.
+fn admit(draft: &mut Draft, id: SessionId, ticket: &Ticket, team: u32) -> Result<(), Refusal> {
     for profile in &ticket.players {
-        let player = &profile.player_id;
         let session = draft.session(id)?;
-        seating::check_bans(draft, &session, player)?;
-        let held = session.seat(player).cloned();
+        seating::check_bans(draft, &session, &profile.player_id)?;
         drop(session);
-        let mut seat = match held {
-            Some(seat) => Arc::unwrap_or_clone(seat),
-            None => seating::new_seat(draft, id, profile, seating::INVITED)?,
-        };
-        if !game.has_player(player) && !seat.binds() {
-            game.never_joined.push(player.clone());
-        }
-        game.teams.iter_mut().for_each(|players| players.retain(|other| other != player));
-        game.teams.get_mut(team as usize).ok_or_else(overtaken)?.push(player.clone());
+        let mut seat = seating::new_seat(draft, id, profile, seating::INVITED)?;
         seat.team = Some(team);
         seating::seat(draft, id, seat)?;
     }
     tickets::finish(draft, Ticket { status: TicketStatus::Matched, session_id: Some(id), ..ticket.clone() });
     Ok(())
+}
+
+/// Puts a ticket's players in the match's record. A no-show may come again, and to another team.
+fn enrol(game: &mut Match, ticket: &Ticket, team: u32) {
+    for player in ticket.player_ids() {
+        if game.has_player(player) {
+            game.teams.iter_mut().for_each(|players| players.retain(|other| other != player));
+        } else {
+            game.never_joined.push(player.clone());
+        }
+        game.teams.get_mut(team as usize).into_iter().for_each(|players| players.push(player.clone()));
+    }
 }
 
 fn check_rules(draft: &mut Draft, queue: &Queue) -> Result<(), Refusal> {

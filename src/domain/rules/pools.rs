@@ -2,10 +2,12 @@
 
 use std::sync::Arc;
 
-use super::{lifecycle, seating};
+use smol_str::SmolStr;
+
+use super::{invites, lifecycle, seating};
 use crate::domain::{
-    Attributes, Caller, Code, Departure, Draft, EventType, MatchLink, Name, PoolLink, Proposal, Queue,
-    Refusal, Role, Session, SessionId, Settings, State, Ticket,
+    Attributes, Caller, Code, Departure, Draft, EventType, MatchLink, Name, PoolLink, Proposal, QueueRules,
+    Refusal, Role, Session, SessionId, Settings, State,
 };
 
 /// Offers a session to a pool. After a match this clears its seats and restores its settings.
@@ -26,6 +28,9 @@ pub fn offer(draft: &mut Draft, caller: &Caller, id: SessionId, pool: &Name) -> 
     }
     for seat in &session.seats {
         seating::unseat(draft, id, &seat.player_id, Departure::Unregistered, None)?;
+    }
+    for invite in &session.invites {
+        invites::remove(draft, id, &invite.player_id)?;
     }
     if let Some((own, lent)) = session.pool.as_ref().and_then(|pool| pool.lent.as_ref()) {
         lifecycle::adopt(draft, id, restore(&session.settings, own, lent))?;
@@ -55,13 +60,13 @@ pub fn is_free(server: &Session) -> bool {
     server.on_standby() && !server.stale && server.seats.is_empty()
 }
 
-/// Whether `server` can play the match that `proposal` describes, of which `ticket` is one.
-pub fn suits(server: &Session, queue: &Queue, proposal: &Proposal, ticket: &Ticket) -> bool {
-    let kind = queue.rules.session.as_ref().and_then(|session| session.kind.as_ref()?.as_ref());
+/// Whether `server` can play a match. One with no build takes any, as it would any joiner.
+pub fn suits(server: &Session, rules: &QueueRules, proposal: &Proposal, build: Option<&SmolStr>) -> bool {
+    let kind = rules.session.as_ref().and_then(|session| session.kind.as_ref()?.as_ref());
     is_free(server)
-        && server.pool.as_ref().map(|pool| &pool.name) == queue.rules.pool.as_ref()
-        && server.settings.build == ticket.build
-        && (proposal.region.is_none() || server.settings.region == proposal.region)
+        && server.pool.as_ref().map(|pool| &pool.name) == rules.pool.as_ref()
+        && (server.settings.build.is_none() || server.settings.build.as_ref() == build)
+        && rules.region_for(proposal).is_none_or(|region| server.settings.region.as_ref() == Some(region))
         && kind.is_none_or(|kind| *kind == server.settings.kind)
 }
 
@@ -89,16 +94,8 @@ fn restore(now: &Settings, own: &Settings, lent: &Settings) -> Settings {
         )*};
     }
     restore!(name, advertise, allow_join_in_progress, locked, allow_guests, allow_invites, uses_presence);
-    restore!(
-        join_via_presence,
-        region,
-        publish_address,
-        ttl_secs,
-        grace_secs,
-        seat_ttl_secs,
-        code_length,
-        on_host_leave
-    );
+    restore!(join_via_presence, build, region, publish_address);
+    restore!(ttl_secs, grace_secs, seat_ttl_secs, code_length, on_host_leave);
     // The two go together: half of each could add up to no slots, or too many.
     if (own.public_slots, own.private_slots) != (lent.public_slots, lent.private_slots) {
         (settings.public_slots, settings.private_slots) = (own.public_slots, own.private_slots);

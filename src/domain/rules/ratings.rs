@@ -3,25 +3,23 @@
 use std::sync::Arc;
 
 use serde::Deserialize;
-use skillratings::MultiTeamOutcome;
-use skillratings::weng_lin::{WengLinConfig, WengLinRating, weng_lin_multi_team};
 use utoipa::ToSchema;
 
 use super::access;
+use crate::domain::weng_lin::{RankedTeam, rate_teams};
 use crate::domain::{
     Caller, Code, Draft, EventType, Match, MatchId, MatchResult, Name, PlayerId, Queue, Rating, Ratings,
-    Refusal, Role, Session, check,
+    Refusal, Role, Session, check, limits,
 };
 
-/// Far beyond any rating that play produces, and small enough to keep the model's exponentials finite.
-const LARGEST_RATING: f64 = 10_000.0;
+const LARGEST_RATING: f64 = limits::IMPORTED_RATING as f64;
 
 #[derive(Clone, Debug, Deserialize, ToSchema)]
 #[schema(example = json!({"rating": 1820, "uncertainty": 150}))]
 pub struct RatingImport {
     #[schema(minimum = -10000, maximum = 10000)]
     pub rating: f64,
-    /// A newcomer's, 500, by default.
+    /// By default what they have: 500 for a newcomer.
     #[schema(minimum = 1, maximum = 10000)]
     pub uncertainty: Option<f64>,
     pub matches: Option<u32>,
@@ -111,34 +109,19 @@ pub fn report(
 }
 
 fn rate(draft: &mut Draft, game: &Match, ranks: &[u32]) {
-    let mut teams: Vec<(Vec<&PlayerId>, Vec<WengLinRating>, u32)> = Vec::new();
+    let (mut players, mut teams) = (Vec::new(), Vec::new());
     for (team, &rank) in game.teams.iter().zip(ranks) {
-        let players: Vec<_> = team.iter().filter(|player| !game.never_joined.contains(player)).collect();
-        let before = players.iter().map(|player| of(draft, player, &game.queue));
-        let before =
-            before.map(|old| WengLinRating { rating: old.rating, uncertainty: old.uncertainty }).collect();
-        if !players.is_empty() {
-            teams.push((players, before, rank));
+        let came: Vec<&PlayerId> = team.iter().filter(|player| !game.never_joined.contains(player)).collect();
+        if !came.is_empty() {
+            teams.push(RankedTeam {
+                rank,
+                players: came.iter().map(|player| of(draft, player, &game.queue)).collect(),
+            });
+            players.extend(came);
         }
     }
-    let ranked: Vec<_> = teams
-        .iter()
-        .map(|(_, before, rank)| (before.as_slice(), MultiTeamOutcome::new(*rank as usize)))
-        .collect();
-    // The model's usual scale, on which a newcomer has 25, stretched so that they have 1500.
-    let config = WengLinConfig { beta: Rating::NEWCOMER.uncertainty / 2.0, ..WengLinConfig::new() };
-    for ((players, ..), after) in teams.iter().zip(weng_lin_multi_team(&ranked, &config)) {
-        for (player, new) in players.iter().zip(after) {
-            let old = of(draft, player, &game.queue);
-            let finite = new.rating.is_finite() && new.uncertainty.is_finite();
-            let (rating, uncertainty) =
-                if finite { (new.rating, new.uncertainty) } else { (old.rating, old.uncertainty) };
-            set(
-                draft,
-                player,
-                &game.queue,
-                Rating { rating, uncertainty, matches: old.matches.saturating_add(1) },
-            );
-        }
+    rate_teams(&mut teams);
+    for (player, rating) in players.into_iter().zip(teams.into_iter().flat_map(|team| team.players)) {
+        set(draft, player, &game.queue, rating);
     }
 }

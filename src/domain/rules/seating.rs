@@ -187,7 +187,11 @@ pub fn vacate(
     }
     drop(session);
     forget(draft, id, &seat);
-    draft.edit(id)?.seats.retain(|other| other.number != seat.number);
+    let session = draft.edit(id)?;
+    session.seats.retain(|other| other.number != seat.number);
+    if seat.binds() && why != Departure::Expired {
+        matches::note_departure(session, player);
+    }
     let event = draft.emit(id, EventType::PlayerLeft);
     event.player_id = Some(seat.player_id.clone());
     event.reason = Some(Cause::Player(why));

@@ -43,7 +43,9 @@ fn running(queue: &Queue, teams: &[u32]) -> Session {
         queue: Name::GAME,
         agreed: serde_json::from_value(wish(json!({}))["attributes"].take()).unwrap(),
         skills: Some((1_400.0, 1_600.0)),
+        teams: 2,
         successors: Vec::new(),
+        leavers: Vec::new(),
         decided: false,
         unknown: Unknown::new(),
     }));
@@ -102,11 +104,13 @@ fn a_match_that_is_closed_to_the_player_is_left_alone() {
     let mut queue = three_a_side();
     queue.add(wish(json!({})));
     let player = queue.waiting[0].players[0].player_id.clone();
-    let closings: [&dyn Fn(&mut Session); 5] = [
+    let closings: [&dyn Fn(&mut Session); 7] = [
         &|session| Arc::make_mut(&mut session.settings).locked = true,
         &|session| Arc::make_mut(&mut session.settings).private_slots = 2,
         &|session| session.state = State::Ended,
         &|session| session.stale = true,
+        &|session| Arc::make_mut(session.game.as_mut().unwrap()).teams = 3,
+        &|session| Arc::make_mut(session.game.as_mut().unwrap()).leavers.push(player.clone()),
         &|session| session.bans.push(player.clone()),
     ];
     for close in closings {

@@ -1,0 +1,111 @@
+//! Quick join, queues, tickets, server pools and ratings.
+
+mod backfill;
+mod examples;
+mod matches;
+mod pools;
+mod queues;
+mod quick_join;
+mod races;
+mod ratings;
+mod tickets;
+
+use crate::harness::*;
+
+fn duel() -> Value {
+    json!({"teams": {"count": 2, "max_size": 1}})
+}
+
+/// `base`, with the fields of `more` as well.
+fn with(mut base: Value, more: Value) -> Value {
+    base.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
+    base
+}
+
+fn ticket_path(ticket: &Value, rest: &str) -> String {
+    format!("/v1/tickets/{}{rest}", id(ticket))
+}
+
+fn match_path(session: &Value, rest: &str) -> String {
+    format!("/v1/matches/{}{rest}", id(&session["match"]))
+}
+
+/// A deployment with one queue, `main`, which tickets are for unless they say otherwise.
+async fn app_with_queue(rules: Value) -> TestApp {
+    let app = TestApp::start().await;
+    set_queue(&app, rules).await;
+    app
+}
+
+async fn set_queue(app: &TestApp, rules: Value) {
+    app.admin().put("/v1/queues/main", rules).await.expect_ok();
+}
+
+/// Returns once the matchmaker has looked at all that came before, and has committed what it found.
+async fn let_the_matchmaker_run(app: &TestApp) {
+    // The list of pools waits for a new pass to begin, and that waits for the last one's commits.
+    for _ in 0..2 {
+        app.backend().get("/v1/pools").await.expect_ok();
+    }
+}
+
+/// A party, led by the first of `members`.
+async fn party(members: &[&Caller]) -> Value {
+    let party = members[0].create(json!({"type": "party", "public_slots": 8})).await;
+    for member in &members[1..] {
+        member.join(&party).await.expect_ok();
+    }
+    party
+}
+
+/// Queues each of `players` alone, and returns the one match that they make, as a backend sees its session.
+async fn match_up(app: &TestApp, players: &[&Caller], wish: Value) -> Value {
+    let mut tickets = Vec::new();
+    for player in players {
+        tickets.push(player.enqueue(wish.clone()).await);
+    }
+    app.backend().matched(&tickets[0]).await
+}
+
+/// The two sides are not in a set order.
+fn team_of(session: &Value, player: &Caller) -> u64 {
+    seat(session, player)["team"].as_u64().unwrap_or_else(|| panic!("{} has no team in {session}", player.id))
+}
+
+impl Caller {
+    fn try_enqueue(&self, wish: Value) -> Request {
+        self.post("/v1/tickets", with(json!({"queue": "main"}), wish))
+    }
+
+    async fn enqueue(&self, wish: Value) -> Value {
+        self.try_enqueue(wish).await.expect_status(201)
+    }
+
+    async fn ticket(&self, ticket: &Value) -> Value {
+        self.get(&ticket_path(ticket, "")).await.expect_ok()
+    }
+
+    /// The ticket, once it has stopped waiting.
+    async fn outcome(&self, ticket: &Value) -> Value {
+        eventually("the ticket stops waiting", async || self.ticket(ticket).await["status"] != "waiting")
+            .await;
+        self.ticket(ticket).await
+    }
+
+    /// The session of the ticket's match, once it has one.
+    async fn matched(&self, ticket: &Value) -> Value {
+        let ticket = self.outcome(ticket).await;
+        assert_eq!(ticket["status"], "matched", "{ticket}");
+        self.view(&json!({"id": ticket["session_id"]})).await
+    }
+
+    fn offer(&self, session: &Value) -> Request {
+        self.post(&path(session, "/standby"), json!({"pool": "fleet"}))
+    }
+
+    /// A new dedicated session, on standby in the pool `fleet`.
+    async fn standby(&self, settings: Value) -> Value {
+        let usual = json!({"public_slots": 16, "address": {"port": 7777}, "ttl_secs": 3_600});
+        self.offer(&self.create(with(usual, settings)).await).await.expect_ok()
+    }
+}
