@@ -72,7 +72,7 @@ impl Case {
     }
 }
 
-/// In all but the first, at most one ticket in twenty can be matched.
+/// In all but the first, about one ticket in twenty can be matched.
 fn five_a_side() -> Vec<Case> {
     fn rare(number: usize) -> String {
         if number.is_multiple_of(20) { "common".to_owned() } else { format!("rare-{}", number / 2) }

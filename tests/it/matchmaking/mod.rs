@@ -30,6 +30,14 @@ fn match_path(session: &Value, rest: &str) -> String {
     format!("/v1/matches/{}{rest}", id(&session["match"]))
 }
 
+/// Sends a request again while a busy node answers 503, under one key, as a client would.
+async fn insist(request: impl Fn() -> Request) -> Reply {
+    let (key, mut last) = (uuid::Uuid::new_v4().to_string(), None);
+    let answered = async || last.insert(request().idempotency_key(&key).await).status != 503;
+    eventually("the node answers", answered).await;
+    last.unwrap()
+}
+
 /// A deployment with one queue, `main`, which tickets are for unless they say otherwise.
 async fn app_with_queue(rules: Value) -> TestApp {
     let app = TestApp::start().await;
@@ -45,7 +53,7 @@ async fn set_queue(app: &TestApp, rules: Value) {
 async fn let_the_matchmaker_run(app: &TestApp) {
     // The list of pools waits for a new pass to begin, and that waits for the last one's commits.
     for _ in 0..2 {
-        app.backend().get("/v1/pools").await.expect_ok();
+        insist(|| app.backend().get("/v1/pools")).await.expect_ok();
     }
 }
 
@@ -78,11 +86,11 @@ impl Caller {
     }
 
     async fn enqueue(&self, wish: Value) -> Value {
-        self.try_enqueue(wish).await.expect_status(201)
+        insist(|| self.try_enqueue(wish.clone())).await.expect_status(201)
     }
 
     async fn ticket(&self, ticket: &Value) -> Value {
-        self.get(&ticket_path(ticket, "")).await.expect_ok()
+        insist(|| self.get(&ticket_path(ticket, ""))).await.expect_ok()
     }
 
     /// The ticket, once it has stopped waiting.

@@ -57,14 +57,14 @@ async fn with_two_matchmakers_no_server_has_two_matches() {
 #[tokio::test]
 async fn a_cancel_and_a_match_race_and_the_caller_learns_which_won() {
     let app = two_nodes(with(duel(), json!({"same": ["pair"]}))).await;
-    let race = async |pair: u64| {
-        let [ada, bo] = app.players().await;
+    let race = async |(pair, players): (u64, &[Caller])| {
+        let (ada, bo) = (&players[0], &players[1]);
         let wish = json!({"attributes": {"pair": pair}});
         let (own, other) = (ada.enqueue(wish.clone()).await, bo.enqueue(wish).await);
         // Spread over two passes, so that some cancels come first, some last, and some during the commit.
         tokio::time::sleep(Duration::from_millis(pair * 10)).await;
 
-        let cancel = ada.on(&app.node(1)).delete(&ticket_path(&own, "")).await;
+        let cancel = insist(|| ada.on(&app.node(1)).delete(&ticket_path(&own, ""))).await;
 
         let_the_matchmaker_run(&app).await;
         let (own, other) = (ada.ticket(&own).await, bo.ticket(&other).await);
@@ -74,11 +74,11 @@ async fn a_cancel_and_a_match_race_and_the_caller_learns_which_won() {
         } else {
             let session = cancel.expect_error("invalid_state")["details"]["session_id"].take();
             assert_eq!([&own["session_id"], &other["session_id"]], [&session; 2]);
-            ada.join(&json!({"id": session})).await.expect_ok();
+            insist(|| ada.join(&json!({"id": session}))).await.expect_ok();
         }
     };
 
-    join_all((0..40).map(race)).await;
+    join_all((0..).zip(app.crowd(80).await.chunks(2)).map(race)).await;
 }
 
 #[tokio::test]
