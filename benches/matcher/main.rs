@@ -13,7 +13,6 @@ mod simulate;
 use std::hint::black_box;
 use std::process::ExitCode;
 use std::sync::Arc;
-use std::time::Instant;
 
 use clap::Parser;
 use serde_json::{Value, json};
@@ -115,9 +114,24 @@ fn other_shapes() -> Vec<Case> {
     ]
 }
 
-/// The time of `work` in milliseconds.
+/// The CPU time of `work` in milliseconds. Unlike the clock's, it leaves out what other programs take.
+#[cfg(unix)]
 fn time<T>(work: impl FnOnce() -> T) -> f64 {
-    let start = Instant::now();
+    use nix::sys::resource::{UsageWho, getrusage};
+    use nix::sys::time::TimeValLike;
+
+    let used = || {
+        let usage = getrusage(UsageWho::RUSAGE_SELF).expect("a process may read its own usage");
+        (usage.user_time() + usage.system_time()).num_microseconds()
+    };
+    let before = used();
+    black_box(work());
+    (used() - before) as f64 / 1_000.0
+}
+
+#[cfg(not(unix))]
+fn time<T>(work: impl FnOnce() -> T) -> f64 {
+    let start = std::time::Instant::now();
     black_box(work());
     start.elapsed().as_secs_f64() * 1_000.0
 }

@@ -9,7 +9,10 @@ const ROUTE: &str = "/v1/quick-join";
 /// Has a crowd send `request` at once through two nodes, and counts the players of each session.
 async fn stampede(app: &TestApp, players: usize, request: Value) -> (BTreeMap<String, usize>, usize) {
     let crowd = app.crowd(players).await;
-    let calls = crowd.iter().enumerate().map(async |(n, player)| insist(|| player.on(&app.node(n % 2)).post(ROUTE, request.clone())).await);
+    let calls = crowd
+        .iter()
+        .enumerate()
+        .map(async |(n, player)| insist(|| player.on(&app.node(n % 2)).post(ROUTE, request.clone())).await);
     let (mut sessions, mut created) = (BTreeMap::new(), 0);
     for reply in join_all(calls).await {
         let reply = reply.expect_ok();
