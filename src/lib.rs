@@ -18,6 +18,8 @@ mod node;
 mod oidc;
 mod postgres;
 mod remote;
+#[cfg(test)]
+mod rules_simulation;
 mod sabotage;
 mod search;
 mod simulate;
