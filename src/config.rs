@@ -6,7 +6,6 @@ use axum::http::HeaderValue;
 use clap::ArgAction::Set;
 use clap::builder::BoolishValueParser;
 use ipnet::IpNet;
-use tracing_subscriber::filter::Targets;
 
 const ADMIN_KEY_CHARS: usize = 24;
 
@@ -68,9 +67,9 @@ pub struct Config {
     #[arg(long, env = "MUSTER_DATABASE_CONNECTIONS", default_value_t = 6, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1_000))]
     pub database_connections: u32,
 
-    /// What to log: error, warn, info (writes and refusals too) or debug (every request)
-    #[arg(long, env = "MUSTER_LOG", default_value = "info", value_name = "LEVEL", value_parser = level)]
-    pub log: Targets,
+    /// What to log: error, warn, info (writes and refusals too) or debug (every request) [default: info; warn with --demo]
+    #[arg(long, env = "MUSTER_LOG", value_name = "LEVEL")]
+    pub log: Option<tracing::Level>,
 }
 
 impl Config {
@@ -110,12 +109,4 @@ fn hours(text: &str) -> Result<f64, &'static str> {
         .ok()
         .filter(|hours| (0.0..=1e6).contains(hours))
         .ok_or("expected a number of hours, from 0 to 1000000")
-}
-
-/// Libraries log only their warnings: what they say below that may hold a query or a credential.
-fn level(text: &str) -> Result<Targets, &'static str> {
-    let level: tracing::Level = text.parse().map_err(|_| "expected error, warn, info or debug")?;
-    Ok(Targets::new()
-        .with_default(level.min(tracing::Level::WARN))
-        .with_target(env!("CARGO_CRATE_NAME"), level))
 }

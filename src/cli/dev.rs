@@ -39,6 +39,10 @@ pub async fn run(args: Args) -> anyhow::Result<()> {
     let Args { data_dir, postgres_bin, database_url, demo, mut config } = args;
     config.allow_guests.get_or_insert(true);
     config.drain_secs.get_or_insert(0);
+    if demo {
+        // Its requests would scroll the keys out of sight.
+        config.log.get_or_insert(tracing::Level::WARN);
+    }
     let mut bound = Bound::new(config)?;
 
     let (database_url, _cluster) = match database_url {

@@ -53,7 +53,7 @@ impl Bound {
 
     pub async fn open(self, database_url: &str) -> anyhow::Result<Ready> {
         let Self { config, socket } = self;
-        let (logs, metrics) = (logs::start(config.log.clone()), metrics::install()?);
+        let (logs, metrics) = (logs::start(config.log.unwrap_or(tracing::Level::INFO)), metrics::install()?);
         let mut tasks = JoinSet::new();
         let node = Node::open(config, database_url, &mut tasks).await?;
         let app = Shared::install(node.clone(), jobs::start(&node, &mut tasks), metrics)?;

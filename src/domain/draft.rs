@@ -11,7 +11,7 @@ use smol_str::SmolStr;
 use uuid::Uuid;
 
 use super::{
-    Caller, Code, Event, EventType, Key, Lease, Memo, Player, PlayerId, Record, Records, Refusal, Session,
+    Caller, Code, Event, EventType, Key, Lease, Player, PlayerId, Record, Records, Refusal, Session,
     SessionId, Stored, Time, Tombstone, Who, session_not_found,
 };
 
@@ -156,7 +156,7 @@ impl<'a> Draft<'a> {
             return Err(session_not_found(id, None));
         };
         let session = Arc::make_mut(session);
-        session.memo = Memo::default();
+        session.memo = Default::default();
         Ok(session)
     }
 

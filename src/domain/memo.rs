@@ -1,10 +1,8 @@
-//! A place for a session to keep its rendered JSON, so that each version is rendered once.
+//! A place for a record to keep its rendered JSON, so that each version is rendered once.
 
 use std::sync::OnceLock;
 
 use bytes::Bytes;
-
-use super::Sight;
 
 /// A rendered document, and a hash of it.
 #[derive(Clone, Debug)]
@@ -13,23 +11,29 @@ pub struct Rendered {
     pub hash: u64,
 }
 
-/// No part of the session's value: a copy starts empty, and any two are equal.
-#[derive(Debug, Default)]
-pub struct Memo([OnceLock<Rendered>; 3]);
+/// No part of the record's value: a copy starts empty, and any two are equal.
+#[derive(Debug)]
+pub struct Memo<T>(OnceLock<T>);
 
-impl Memo {
-    pub fn get_or_init(&self, sight: Sight, render: impl FnOnce() -> Rendered) -> &Rendered {
-        self.0[sight as usize].get_or_init(render)
+impl<T> Memo<T> {
+    pub fn get_or_init(&self, render: impl FnOnce() -> T) -> &T {
+        self.0.get_or_init(render)
     }
 }
 
-impl Clone for Memo {
+impl<T> Default for Memo<T> {
+    fn default() -> Self {
+        Self(OnceLock::new())
+    }
+}
+
+impl<T> Clone for Memo<T> {
     fn clone(&self) -> Self {
         Self::default()
     }
 }
 
-impl PartialEq for Memo {
+impl<T> PartialEq for Memo<T> {
     fn eq(&self, _: &Self) -> bool {
         true
     }

@@ -1,11 +1,12 @@
 //! A player's place in a session.
 
 use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
 use serde_with::skip_serializing_none;
 use smol_str::SmolStr;
 use utoipa::ToSchema;
 
-use super::{Attributes, PlayerId, Profile, Time, Unknown};
+use super::{Attributes, Memo, PlayerId, Profile, Time, Unknown};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
@@ -45,6 +46,8 @@ pub struct Seat {
     pub hold: Option<Hold>,
     /// When a lease that can't be renewed ends, on the service clock.
     pub due_ms: Option<i64>,
+    #[serde(skip)]
+    pub memo: Memo<Option<Box<RawValue>>>,
     #[serde(flatten)]
     pub unknown: Unknown,
 }

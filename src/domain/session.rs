@@ -8,8 +8,8 @@ use smol_str::SmolStr;
 use utoipa::ToSchema;
 
 use super::{
-    Address, Attributes, Caller, Host, MatchId, Memo, Name, Network, PlayerId, Seat, SessionId, Settings,
-    Slot, Time, Unknown,
+    Address, Attributes, Caller, Host, MatchId, Memo, Name, Network, PlayerId, Rendered, Seat, SessionId,
+    Settings, Slot, Time, Unknown,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
@@ -50,8 +50,9 @@ pub struct Session {
     #[serde(rename = "match")]
     pub game: Option<Arc<MatchLink>>,
     pub pool: Option<Arc<PoolLink>>,
+    /// One for each [`Sight`].
     #[serde(skip)]
-    pub memo: Memo,
+    pub memo: [Memo<Rendered>; 3],
     #[serde(flatten)]
     pub unknown: Unknown,
 }
@@ -125,7 +126,7 @@ impl Session {
             search: None,
             game: None,
             pool: None,
-            memo: Memo::default(),
+            memo: Default::default(),
             unknown: Unknown::new(),
         }
     }

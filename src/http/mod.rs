@@ -5,6 +5,7 @@ mod etag;
 mod gate;
 mod input;
 mod listener;
+mod pace;
 mod path;
 mod poll;
 mod reply;
@@ -44,6 +45,7 @@ pub struct Shared {
     admin_hash: Option<String>,
     /// Bytes of large bodies that may be in memory at once.
     body_budget: Semaphore,
+    pace: pace::Pace,
 }
 
 impl Shared {
@@ -57,6 +59,7 @@ impl Shared {
             issuers: oidc::Verifier::default(),
             admin_hash: node.config.admin_key.as_deref().map(ApiKey::hash),
             body_budget: Semaphore::new(input::BODY_BUDGET_BYTES),
+            pace: pace::Pace::new(),
             node,
             matchmaker,
             metrics,

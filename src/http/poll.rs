@@ -9,7 +9,7 @@ use utoipa::IntoParams;
 use super::{Call, Input, Reply, Result};
 use crate::domain::{Key, Refusal, Rendered, limits};
 use crate::store;
-use crate::view::State;
+use crate::view::{State, Watch};
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
@@ -47,22 +47,34 @@ impl<A> Call<A> {
         };
         let mut held = None;
         let mut is_over = wait.is_zero();
+        let mut has_had_its_turn = false;
         loop {
-            let watch = {
+            let pause = {
                 let state = self.state();
                 if held.is_some() {
                     self.check_standing(&state)?;
                 }
                 let document = read(&state)?;
-                if is_over || !input.tags.include(document.hash) {
+                let is_news = !input.tags.include(document.hash);
+                let may_pause = !is_over && !has_had_its_turn && input.tags.are_given();
+                if !is_news && !is_over {
+                    Pause::ForChange(
+                        node.view
+                            .waiters
+                            .watch(sources(&state).into_iter().chain(self.standing.clone()).collect()),
+                    )
+                } else if let Some(turn) =
+                    may_pause.then(|| self.app.pace.book(document.json.len())).flatten()
+                {
+                    Pause::ForTurn(turn)
+                } else {
                     return Ok(Reply {
                         poll_interval: Some(node.config.poll_interval),
                         ..input.conditional(document)
                     });
                 }
-                node.view.waiters.watch(sources(&state).into_iter().chain(self.standing.clone()).collect())
             };
-            let (deadline, _) = match &held {
+            let &(deadline, _) = match &held {
                 Some(held) => held,
                 None => held.insert((Instant::now() + wait, self.app.throttle.hold(&self.caller)?)),
             };
@@ -70,7 +82,22 @@ impl<A> Call<A> {
             if !node.view.is_connected() {
                 return Err(store::unavailable());
             }
-            is_over = node.is_draining() || tokio::time::timeout_at(*deadline, watch.rung()).await.is_err();
+            match pause {
+                _ if node.is_draining() => is_over = true,
+                Pause::ForChange(watch) => {
+                    is_over = tokio::time::timeout_at(deadline, watch.rung()).await.is_err()
+                }
+                Pause::ForTurn(turn) => {
+                    tokio::time::sleep_until(turn.min(deadline)).await;
+                    has_had_its_turn = true;
+                }
+            }
         }
     }
+}
+
+/// Why a poll is not answered yet. After either, the document is read again.
+enum Pause<'a> {
+    ForChange(Watch<'a>),
+    ForTurn(Instant),
 }

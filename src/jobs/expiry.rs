@@ -16,6 +16,8 @@ const LONGEST_GAP_MS: i64 = 750;
 const LEASES_PER_LOOK: usize = 4_096;
 /// Small, so that callers' writes get in between.
 const LEASES_PER_COMMIT: usize = 64;
+/// Four times as fast as promise 4 needs, and slow enough to leave callers the processor.
+const TIME_PER_COMMIT: Duration = Duration::from_millis(8);
 
 pub async fn run(node: Arc<Node>) {
     loop {
@@ -49,7 +51,8 @@ async fn sweep(node: &Node) -> Result<i64, Refusal> {
                 .filter(|lease| draft.run(|draft| leases::expire(draft, lease)) == Ok(true))
                 .count())
         });
-        metrics::leases_expired(expired.await?);
+        let (expired, ()) = tokio::join!(expired, tokio::time::sleep(TIME_PER_COMMIT));
+        metrics::leases_expired(expired?);
     }
     Ok(match running.first() {
         _ if lapsed.len() == LEASES_PER_LOOK => 0,

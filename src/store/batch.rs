@@ -204,7 +204,12 @@ impl<'a> Columns<'a> {
 
 /// Opens a transaction in which no other node can commit.
 pub async fn take_turn(line: &mut Line) -> Result<()> {
-    execute(line, "BEGIN ISOLATION LEVEL READ COMMITTED; SELECT take_turn()").await
+    // A node that freezes while Postgres is sending to it is not idle, so it takes a timeout of its own.
+    execute(
+        line,
+        "BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL tcp_user_timeout = 1000; SELECT take_turn()",
+    )
+    .await
 }
 
 /// Commits the turn. Any error within it ended it at once, so this is never a rollback in disguise.

@@ -48,37 +48,48 @@ pub(super) struct Entry<'a> {
     pub vacated: Vec<u64>,
 }
 
+/// A commit as the feed has it. It is decoded only if the view doesn't have it yet.
+pub struct Logged {
+    pub after: Position,
+    position: Position,
+    format: i16,
+    changes: String,
+}
+
 /// The commits that follow `from`, and whether there may be more.
-pub async fn read_feed(line: &mut Line, from: Position) -> Result<(Vec<Commit>, bool)> {
+pub async fn read_feed(line: &mut Line, from: Position) -> Result<(Vec<Logged>, bool)> {
     let rows: Vec<(i64, i64, i16, Option<String>)> = sqlx::query_as("SELECT * FROM read_feed($1, $2)")
         .bind(from.seq)
         .bind(PAGE as i32)
         .fetch_all(line.connection().await?)
         .await?;
-    if rows.first().is_none_or(|&(seq, stamp, ..)| Position { seq, stamp } != from) {
-        return Err(Error::Adrift);
-    }
-    let commits = rows.iter().zip(&rows[1..]).map(|(before, (seq, stamp, format, changes))| {
-        format::check(*format)?;
-        Ok(Commit {
-            after: Position { seq: before.0, stamp: before.1 },
-            position: Position { seq: *seq, stamp: *stamp },
-            changes: decode(changes.as_deref().unwrap_or_default())?,
-        })
+    let more = rows.len() == PAGE;
+    let mut rows =
+        rows.into_iter().map(|(seq, stamp, format, changes)| (Position { seq, stamp }, format, changes));
+    let mut last =
+        rows.next().map(|(position, ..)| position).filter(|&first| first == from).ok_or(Error::Adrift)?;
+    let commits = rows.map(|(position, format, changes)| Logged {
+        after: std::mem::replace(&mut last, position),
+        position,
+        format,
+        changes: changes.unwrap_or_default(),
     });
-    Ok((commits.collect::<Result<_>>()?, rows.len() == PAGE))
+    Ok((commits.collect(), more))
 }
 
-fn decode(changes: &str) -> Result<Vec<Change>> {
-    let entries: Vec<Entry> =
-        serde_json::from_str(changes).map_err(|error| format::unreadable("the feed", error))?;
-    let mut changes = Vec::with_capacity(entries.len());
-    for entry in entries {
-        let Some(key) = format::key(&entry.kind, &entry.id)? else { continue };
-        let record = entry.doc.map(|doc| format::record(&key, doc.get())).transpose()?;
-        let seats =
-            entry.seats.iter().map(|seat| format::seat(&entry.id, seat.get())).collect::<Result<_>>()?;
-        changes.push(Change { key, record, seats: Some((seats, entry.vacated)) });
+impl Logged {
+    pub fn decode(&self) -> Result<Commit> {
+        format::check(self.format)?;
+        let entries: Vec<Entry> =
+            serde_json::from_str(&self.changes).map_err(|error| format::unreadable("the feed", error))?;
+        let mut changes = Vec::with_capacity(entries.len());
+        for entry in entries {
+            let Some(key) = format::key(&entry.kind, &entry.id)? else { continue };
+            let record = entry.doc.map(|doc| format::record(&key, doc.get())).transpose()?;
+            let seats =
+                entry.seats.iter().map(|seat| format::seat(&entry.id, seat.get())).collect::<Result<_>>()?;
+            changes.push(Change { key, record, seats: Some((seats, entry.vacated)) });
+        }
+        Ok(Commit { after: self.after, position: self.position, changes })
     }
-    Ok(changes)
 }

@@ -2,6 +2,7 @@
 
 use std::io::IsTerminal;
 
+use tracing::Level;
 use tracing_appender::non_blocking::{NonBlockingBuilder, WorkerGuard};
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
@@ -10,7 +11,10 @@ use tracing_subscriber::prelude::*;
 const BACKLOG_LINES: usize = 16_384;
 
 /// Starts logging. Dropping the guard writes what is left.
-pub fn start(filter: Targets) -> WorkerGuard {
+pub fn start(level: Level) -> WorkerGuard {
+    // Libraries log only their warnings: what they say below that may hold a query or a credential.
+    let filter =
+        Targets::new().with_default(level.min(Level::WARN)).with_target(env!("CARGO_CRATE_NAME"), level);
     let (writer, guard) =
         NonBlockingBuilder::default().buffered_lines_limit(BACKLOG_LINES).finish(std::io::stderr());
     let format = tracing_subscriber::fmt::layer().with_writer(writer).with_target(false);

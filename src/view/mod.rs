@@ -11,7 +11,7 @@ use parking_lot::{RwLock, RwLockReadGuard};
 use tokio::sync::{Notify, watch};
 
 pub use self::state::State;
-pub use self::waiters::Waiters;
+pub use self::waiters::{Waiters, Watch};
 use crate::domain::Refusal;
 use crate::sabotage;
 use crate::store::{self, Commit, Line};
@@ -91,7 +91,9 @@ impl View {
             let (commits, more) =
                 tokio::time::timeout(follow::QUERY_TIMEOUT, store::read_feed(line, from)).await??;
             // The committer applies commits too, so some of these may be there already.
-            commits.into_iter().for_each(|commit| _ = self.apply(commit));
+            for commit in commits.iter().filter(|commit| commit.after == self.read().position) {
+                self.apply(commit.decode()?);
+            }
             if !more {
                 return Ok(());
             }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use serde::Serialize;
+use serde_json::value::to_raw_value;
 use serde_with::skip_serializing_none;
 use utoipa::ToSchema;
 
@@ -70,7 +71,8 @@ pub struct SessionDoc<'a> {
     /// Members only.
     code: Option<&'a str>,
     /// Members only. In seating order.
-    players: Option<Vec<SeatDoc<'a>>>,
+    #[schema(value_type = Option<Vec<SeatDoc>>)]
+    players: Option<Seats<'a>>,
     /// Members only.
     invites: Option<&'a [Invite]>,
     /// The host only.
@@ -127,6 +129,20 @@ impl<'a> From<&'a Arc<Seat>> for SeatDoc<'a> {
     }
 }
 
+struct Seats<'a>(&'a [Arc<Seat>]);
+
+impl Serialize for Seats<'_> {
+    /// In a large session each seat is rendered once, since the next version differs in only a few of them.
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        if self.0.len() <= KEPT_FROM_SEATS {
+            return serializer.collect_seq(self.0.iter().map(SeatDoc::from));
+        }
+        serializer.collect_seq(
+            self.0.iter().map(|seat| seat.memo.get_or_init(|| to_raw_value(&SeatDoc::from(seat)).ok())),
+        )
+    }
+}
+
 impl<'a> SessionDoc<'a> {
     pub fn new(session: &'a Session, sight: Sight) -> Self {
         let settings = &*session.settings;
@@ -174,7 +190,7 @@ impl<'a> SessionDoc<'a> {
             game: session.game.as_ref().map(|game| MatchRef { id: game.id, queue: &game.queue }),
             private_attributes: member.then_some(&settings.private_attributes),
             code: session.code.as_deref().filter(|_| member),
-            players: member.then(|| session.seats.iter().map(SeatDoc::from).collect()),
+            players: member.then(|| Seats(&session.seats)),
             invites: member.then_some(&session.invites),
             bans: host.then_some(&session.bans),
             pool: pool.map(|pool| &pool.name),
@@ -197,7 +213,7 @@ pub fn session(session: &Session, sight: Sight) -> Rendered {
 }
 
 fn kept(session: &Session, sight: Sight) -> &Rendered {
-    session.memo.get_or_init(sight, || {
+    session.memo[sight as usize].get_or_init(|| {
         // Copied, to give back the spare room of the buffer that it was written in.
         let Rendered { json, hash } = super::render(&SessionDoc::new(session, sight));
         Rendered { json: bytes::Bytes::copy_from_slice(&json), hash }

@@ -60,6 +60,7 @@ pub fn new_seat(
         token: draft.new_token::<15>().into(),
         hold: None,
         due_ms: None,
+        memo: Default::default(),
         unknown: Unknown::new(),
     })
 }
