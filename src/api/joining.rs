@@ -23,6 +23,7 @@ pub struct JoinReply {
     #[schema(required = true, value_type = SessionDoc)]
     session: Option<()>,
     /// Hand it to the game server on connecting. Registering it proves who you are, and that you hold this seat.
+    #[schema(example = "q3Zl0v9xW1mB7cTe2KsA")]
     seat_token: String,
     /// Absent until the host has an address.
     connect_string: Option<String>,
@@ -159,6 +160,7 @@ async fn join_by(call: Call<Player>, mut input: Input<(), JoinByRequest>) -> Res
 struct Left {
     id: SessionId,
     /// True also if the player held no seat.
+    #[schema(example = true)]
     left: bool,
 }
 

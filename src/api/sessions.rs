@@ -1,7 +1,6 @@
 //! A session's lifecycle.
 
 use serde::Serialize;
-use serde_with::skip_serializing_none;
 use utoipa::ToSchema;
 use utoipa_axum::routes;
 
@@ -123,11 +122,11 @@ async fn end_session(call: Call, input: Input<SessionId>) -> Result {
     call.change(input, |draft, caller, input| lifecycle::end(draft, caller, input.path)).await
 }
 
-#[skip_serializing_none]
 #[derive(Serialize, ToSchema)]
 struct Heartbeat {
-    /// Seconds left of the caller's lease. Absent for a `registered` player, who has none.
-    expires_in: Option<u32>,
+    /// Seconds left of the caller's lease. A `registered` player has none, and gets `seat_ttl_secs` to pace by.
+    #[schema(example = 30)]
+    expires_in: u32,
     /// The session's, to tell whether it has changed.
     version: u64,
 }
@@ -140,10 +139,9 @@ struct Heartbeat {
 #[utoipa::path(post, path = "/v1/sessions/{id}/heartbeat", tag = "sessions", responses((status = 200, body = Heartbeat)))]
 async fn heartbeat_session(call: Call, Input { path: id, .. }: Input<SessionId>) -> Result {
     let heartbeat = call.commit(move |draft, caller| {
-        Ok(Heartbeat {
-            expires_in: leases::heartbeat(draft, caller, id)?,
-            version: draft.session(id)?.version,
-        })
+        let left = leases::heartbeat(draft, caller, id)?;
+        let session = draft.session(id)?;
+        Ok(Heartbeat { expires_in: left.unwrap_or(session.settings.seat_ttl_secs), version: session.version })
     });
     Ok(Reply::json(&heartbeat.await?))
 }

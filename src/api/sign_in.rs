@@ -24,9 +24,11 @@ pub fn routes() -> Routes {
 #[derive(Serialize, ToSchema)]
 struct SignedIn {
     /// Send it as `Authorization: Bearer <token>`.
+    #[schema(example = "mt1.WzE3OTgxOTY0MDAxMjMsIjc2NTYi.c2lnbmF0dXJl")]
     token: String,
     player_id: PlayerId,
     /// Seconds.
+    #[schema(example = 3600)]
     expires_in: u32,
     /// For a guest: keep it, to be the same player next time.
     device_secret: Option<String>,

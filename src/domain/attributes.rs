@@ -7,6 +7,7 @@ use std::fmt;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 use smol_str::SmolStr;
 use utoipa::ToSchema;
+use utoipa::openapi::{ObjectBuilder, OneOfBuilder, Ref, RefOr, Schema, Type};
 
 use super::{Refusal, check, limits};
 
@@ -78,6 +79,9 @@ pub enum Value {
     List(Box<[SmolStr]>),
 }
 
+/// utoipa takes any type named `Value` for arbitrary JSON.
+type AttributeValue = Value;
+
 impl<'de> Deserialize<'de> for Value {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         struct AnyValue;
@@ -123,14 +127,29 @@ impl<'de> Deserialize<'de> for Value {
 
 /// Keys match ignoring ASCII case, and are echoed as written.
 #[derive(Clone, Debug, Default, PartialEq, Eq, ToSchema)]
-#[schema(value_type = BTreeMap<String, Value>, example = json!({"map": "Dust", "skill": 1200}))]
+#[schema(value_type = BTreeMap<String, AttributeValue>, example = json!({"map": "Dust", "skill": 1200}))]
 pub struct Attributes(Vec<(SmolStr, Value)>);
 
 /// Attributes to set. `null` removes a key.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(transparent)]
-#[schema(value_type = BTreeMap<String, Option<Value>>, example = json!({"map": "Dust", "skill": 1200}))]
 pub struct AttributesPatch(pub BTreeMap<SmolStr, Option<Value>>);
+
+/// Written out, since utoipa can't derive a map of optional values.
+impl utoipa::PartialSchema for AttributesPatch {
+    fn schema() -> RefOr<Schema> {
+        let value = OneOfBuilder::new()
+            .item(Ref::from_schema_name(<Value as ToSchema>::name()))
+            .item(ObjectBuilder::new().schema_type(Type::Null));
+        ObjectBuilder::new()
+            .description(Some("Attributes to set. `null` removes a key."))
+            .additional_properties(Some(Schema::OneOf(value.build())))
+            .examples([serde_json::json!({"map": "Dust", "skill": 1200})])
+            .into()
+    }
+}
+
+impl ToSchema for AttributesPatch {}
 
 impl Attributes {
     pub fn get(&self, key: &str) -> Option<&Value> {

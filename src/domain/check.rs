@@ -71,5 +71,9 @@ pub fn nearest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Opt
     let likeness = |name: &str| {
         strsim::normalized_damerau_levenshtein(&typed, name) + strsim::sorensen_dice(&typed, name)
     };
-    known.into_iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b)))
+    // One slip of the fingers is likelier than any resemblance.
+    let is_one_slip = |name: &str| strsim::damerau_levenshtein(&typed, name) <= 1;
+    known
+        .into_iter()
+        .max_by(|a, b| is_one_slip(a).cmp(&is_one_slip(b)).then(likeness(a).total_cmp(&likeness(b))))
 }

@@ -42,6 +42,7 @@ impl From<Shown> for Reply {
 pub struct Destroyed {
     id: SessionId,
     /// Always `destroyed`.
+    #[schema(example = "destroyed")]
     state: &'static str,
 }
 

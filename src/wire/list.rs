@@ -12,6 +12,12 @@ use crate::domain::{Name, Player, PlayerId, Rendered, SessionId, Time, WaitingTi
 
 #[skip_serializing_none]
 #[derive(Default, Serialize, ToSchema)]
+#[schema(example = json!({
+    "sessions": {"game": {
+        "type": "game", "session_ids": ["019b54f2-8c00-7a3e-9d41-6f2b8e5c7a10"], "reserved_sessions": [], "pending_invites": {}
+    }},
+    "last_updated_timestamp": "2026-12-25T10:00:00.123Z"
+}))]
 pub struct PlayerSessions<'a> {
     /// By type. A type with nothing in it is left out.
     #[schema(value_type = BTreeMap<String, SessionsOfType>)]

@@ -8,8 +8,8 @@ use serde_with::skip_serializing_none;
 use utoipa::ToSchema;
 
 use crate::domain::{
-    Address, Attributes, Invite, JoinViaPresence, MatchId, Name, OnHostLeave, PlayerId, Rendered, Seat,
-    SeatStatus, Session, SessionId, Sight, Slot, State, Time,
+    Address, Attributes, Host, Invite, JoinViaPresence, MatchId, Name, OnHostLeave, PlayerId, Rendered, Seat,
+    SeatStatus, Session, SessionId, Settings, Sight, Slot, State, Time, Value,
 };
 
 /// A member view with more seats than this is kept once rendered, since all its members will want it.
@@ -18,7 +18,7 @@ const KEPT_FROM_SEATS: usize = 32;
 /// A session. Anyone gets the listing; its host and members also get the fields that say "members only".
 #[skip_serializing_none]
 #[derive(Serialize, ToSchema)]
-#[schema(as = Session)]
+#[schema(as = Session, example = example)]
 pub struct SessionDoc<'a> {
     id: SessionId,
     #[serde(rename = "type")]
@@ -197,6 +197,20 @@ impl<'a> SessionDoc<'a> {
             standby: pool.map(|_| session.on_standby()),
         }
     }
+}
+
+/// For the OpenAPI document: a dedicated server's listing.
+fn example() -> serde_json::Value {
+    let settings = Settings {
+        public_slots: 16,
+        address: Some(Address::Socket { host: "203.0.113.7".into(), port: 7777 }),
+        attributes: [("map", Value::Text("Dust".into()))].into_iter().collect(),
+        ..Settings::defaults(Name::GAME, "EU 1", true, false)
+    };
+    let id = SessionId(uuid::uuid!("019b54f2-8c00-7a3e-9d41-6f2b8e5c7a10"));
+    let host = Host::Server { id: Name::known("eu-fleet") };
+    let session = Session::new(id, host, settings, Time::from_millis(1_798_192_800_123));
+    serde_json::json!(SessionDoc::new(&session, Sight::Listing))
 }
 
 /// The listing, rendered once for each version, so that a page of results is mostly a copy.

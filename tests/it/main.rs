@@ -1,7 +1,6 @@
 //! Tests of the whole product: real `muster` processes on a real Postgres, called over HTTP.
 #![cfg(unix)]
 
-#[allow(dead_code, unused_imports)]
 mod harness;
 mod matchmaking;
 mod overview;
@@ -9,11 +8,16 @@ mod overview;
 #[path = "../../src/postgres/mod.rs"]
 mod postgres;
 
+mod basics;
+mod commands;
+mod freeze;
 mod logins;
 mod metrics;
+mod operations;
 mod permissions;
 mod search;
 mod secrets;
+mod sessions;
 mod social;
 mod webhooks;
 

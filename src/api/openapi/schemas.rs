@@ -74,6 +74,7 @@ pub fn example(schema: &Value, schemas: &Value) -> Value {
     }
     match schema["type"].as_str() {
         Some("array") => json!([example(&schema["items"], schemas)]),
+        Some("string") if schema["format"] == "uuid" => example(&schemas["SessionId"], schemas),
         Some("string") => json!("text"),
         Some("integer" | "number") => json!(1),
         Some("boolean") => json!(false),

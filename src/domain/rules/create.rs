@@ -3,8 +3,8 @@
 use super::parties::Moving;
 use super::{codes, leases, lifecycle, parties, seating};
 use crate::domain::{
-    Alias, Caller, Code, Draft, EventType, Fate, Refusal, SeatStatus, Session, SessionId, SettingsPatch,
-    Tally, limits,
+    Alias, Caller, Code, Draft, EventType, Fate, Host, Refusal, SeatStatus, Session, SessionId,
+    SettingsPatch, Tally, limits,
 };
 
 /// Creates a session, and seats its host unless it is dedicated. `per_network` is 0 for no limit.
@@ -59,6 +59,11 @@ pub fn create(
 pub fn outline(draft: &mut Draft, caller: &Caller, patch: &SettingsPatch) -> Result<Session, Refusal> {
     let host = caller.as_host().ok_or_else(|| Code::Forbidden.because("hosting needs a token or a key"))?;
     let mut settings = patch.foundation(host.name(), host.player_id().is_none());
+    if !settings.dedicated && matches!(host, Host::Community { .. }) {
+        let desc =
+            "dedicated must be true for a community key, which hosts only dedicated sessions; leave it out";
+        return Err(Code::Forbidden.because(desc).field("dedicated"));
+    }
     lifecycle::configure(draft, caller, &mut settings, host.name(), patch)?;
     let mut session = Session::new(SessionId(draft.new_id()), host, settings, draft.now());
     session.network = Some(caller.network());

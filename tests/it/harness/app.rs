@@ -166,6 +166,15 @@ impl TestApp {
     pub async fn advance(&self, secs: u32) {
         self.database.execute(&format!("UPDATE clock SET now_ms = now_ms + {secs} * 1000::bigint")).await;
     }
+
+    /// Moves the clock by 2 s or more and waits until all that fell due has ended, to see what has not.
+    pub async fn live_through(&self, secs: u32) {
+        self.advance(secs - 2).await;
+        let last_to_end = json!({"public_slots": 1, "advertise": false, "ttl_secs": 2, "grace_secs": 0});
+        let last_to_end = self.admin().create(last_to_end).await;
+        self.advance(2).await;
+        self.admin().see_gone(&last_to_end).await;
+    }
 }
 
 impl Drop for TestApp {

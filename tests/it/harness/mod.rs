@@ -3,7 +3,7 @@
 mod app;
 mod caller;
 mod database;
-mod document;
+pub mod document;
 mod node;
 mod process;
 mod proxy;
@@ -23,3 +23,9 @@ pub use request::Request;
 pub use serde_json::{Value, json};
 pub use sessions::{each, id, path, seat, text};
 pub use waiting::{PATIENCE, eventually, hold};
+
+/// A file of the checkout.
+pub fn read_file(path: &str) -> String {
+    let path = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join(path);
+    std::fs::read_to_string(&path).unwrap_or_else(|error| panic!("{}: {error}", path.display()))
+}

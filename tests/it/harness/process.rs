@@ -13,7 +13,7 @@ use super::eventually;
 /// The `muster` binary, untouched by the settings of whoever runs the tests.
 pub fn muster(args: &[&str]) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_muster"));
-    command.args(args).env_remove("DATABASE_URL").env_remove("RUST_LOG");
+    command.args(args).env_remove("DATABASE_URL");
     for (name, _) in std::env::vars_os().filter(|(name, _)| name.to_string_lossy().starts_with("MUSTER_")) {
         command.env_remove(name);
     }

@@ -1,0 +1,6 @@
+//! What an operator relies on: probes, logs, history, shutdown, and riding out failures.
+
+mod failures;
+mod history;
+mod logs;
+mod probes;
