@@ -55,7 +55,7 @@ impl Destroyed {
 /// What a write's rule answers with: a [`Reply`], or something that is rendered to one later.
 enum Answer<T> {
     Later(T),
-    Ready { reply: Reply, is_new: bool },
+    Ready(Reply),
 }
 
 impl<A> Call<A> {
@@ -79,7 +79,7 @@ impl<A> Call<A> {
         T: Into<Reply> + Send + 'static,
     {
         let (app, caller) = (self.app, self.caller.clone());
-        let claim = input
+        let mut claim = input
             .idempotency
             .take()
             .map(|(key, request)| Claim::new(&caller, key.as_bytes(), request))
@@ -87,20 +87,15 @@ impl<A> Call<A> {
         let needs = claim.as_ref().map(|claim| Key::Replay(claim.id.clone()));
         let answer = app.node.commits.run_with(needs, move |draft| {
             let mut rule = |draft: &mut Draft| acting(draft, &caller, |draft| rule(draft, &caller, &input));
-            match &claim {
+            match &mut claim {
                 Some(claim) => claim.once(app, draft, &caller, |draft| rule(draft).map(Into::into)),
                 None => rule(draft).map(Answer::Later),
             }
         });
-        match answer.await? {
-            Answer::Later(later) => Ok(later.into()),
-            Answer::Ready { reply, is_new } => {
-                if is_new {
-                    app.throttle.count_replay(&self.caller, reply.json.len());
-                }
-                Ok(reply)
-            }
-        }
+        Ok(match answer.await? {
+            Answer::Later(later) => later.into(),
+            Answer::Ready(reply) => reply,
+        })
     }
 
     /// As [`Self::write`], for a change to the session in the path. It counts as the host's heartbeat,
@@ -164,17 +159,23 @@ fn acting<T>(draft: &mut Draft, caller: &Caller, rule: impl FnOnce(&mut Draft) -
 struct Claim {
     id: SmolStr,
     request: String,
+    /// Counted in the rule, since a client that hangs up never gets back to its handler.
+    is_counted: bool,
 }
 
 impl Claim {
     fn new(caller: &Caller, key: &[u8], request: String) -> Result<Self> {
         let key = str::from_utf8(key).map_err(|_| Refusal::invalid("Idempotency-Key", "must be UTF-8"))?;
         check::text("Idempotency-Key", Some(key), limits::IDEMPOTENCY_KEY_CHARS)?;
-        Ok(Self { id: format!("{}\t{key}", caller.canonical().unwrap_or_default()).into(), request })
+        Ok(Self {
+            id: format!("{}\t{key}", caller.canonical().unwrap_or_default()).into(),
+            request,
+            is_counted: false,
+        })
     }
 
     fn once<T>(
-        &self,
+        &mut self,
         app: App,
         draft: &mut Draft,
         caller: &Caller,
@@ -196,10 +197,15 @@ impl Claim {
                 location: first.location.clone(),
                 ..Reply::raw(first.body.clone())
             };
-            return Ok(Answer::Ready { reply, is_new: false });
+            return Ok(Answer::Ready(reply));
         }
-        app.throttle.admit_replay(caller)?;
+        if !self.is_counted {
+            app.throttle.admit_replay(caller)?;
+        }
         let reply = rule(draft)?;
+        if !std::mem::replace(&mut self.is_counted, true) {
+            app.throttle.count_replay(caller, reply.json.len());
+        }
         let replay = Replay {
             request: self.request.clone(),
             at: now,
@@ -209,6 +215,6 @@ impl Claim {
             body: String::from_utf8_lossy(&reply.json).into_owned(),
         };
         draft.put(&self.id, replay);
-        Ok(Answer::Ready { reply, is_new: true })
+        Ok(Answer::Ready(reply))
     }
 }
