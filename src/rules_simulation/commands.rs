@@ -93,7 +93,7 @@ fn nominate_matches(world: &World) -> Vec<Command> {
         let running: Vec<_> = sessions
             .iter()
             .filter(of_queue)
-            .filter(|session| matches::takes_backfill(session))
+            .filter(|session| session.open_match().is_some())
             .cloned()
             .collect();
         let pass = matcher::pass(&queue.rules, &waiting, &running, world.now());
@@ -123,7 +123,7 @@ fn nominate_matches(world: &World) -> Vec<Command> {
             let queue = queue.clone();
             nominations.push((
                 format!("form {proposal:?} at {venue:?}"),
-                Box::new(move |draft| matches::form(draft, &queue, &proposal, &venue).map(drop)),
+                Box::new(move |draft| matches::form(draft, &queue, &proposal, &venue)),
             ));
         }
     }

@@ -2,8 +2,8 @@
 
 use nix::sys::signal::Signal;
 
-use crate::commands::{command, complaint, json_output};
 use crate::harness::*;
+use crate::remote::{command, complaint, json_output};
 
 fn bench(app: &TestApp, args: &str) -> std::process::Command {
     let tiny = "bench --sessions 40 --connections 4 --writes 50 --held 30 --leases 20 --seats 8 --tickets 40";

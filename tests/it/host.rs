@@ -4,8 +4,8 @@ use std::process::Command;
 
 use nix::sys::signal::Signal;
 
-use crate::commands::{command, complaint, output};
 use crate::harness::*;
+use crate::remote::{command, complaint, output};
 
 /// Says what it is sent, and ends on SIGTERM, or with `muster host` if a failing test kills that.
 const GAME: &str = "trap 'echo got HUP' HUP; trap 'echo got INT' INT; trap 'exit 7' TERM

@@ -4,8 +4,8 @@ use std::process::Command;
 
 use tempfile::TempDir;
 
-use crate::commands::{command, complaint, json_output, output};
 use crate::harness::*;
+use crate::remote::{command, complaint, json_output, output};
 
 const TOML: &str =
     "# Für alle\nsame = [\"モード\"]\n\n[teams]\ncount = 2\nmax_size = 5\n\n[skill]\nwindow = 1_00.5\n";
