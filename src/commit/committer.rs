@@ -52,12 +52,12 @@ impl Committer {
     }
 
     pub async fn run(mut self, mut queue: mpsc::Receiver<Box<dyn Job>>) {
-        let mut jobs = Vec::new();
+        let mut jobs: Vec<Box<dyn Job>> = Vec::new();
         // How many jobs to try one at a time, because Postgres rejected a batch that had them all.
         let mut suspects = 0_usize;
         // The first pass has no jobs, and reads the clock.
         loop {
-            jobs.retain(|job: &Box<dyn Job>| !job.is_overdue());
+            jobs.retain(|job| !job.is_overdue());
             let count = if suspects > 0 { jobs.len().min(1) } else { jobs.len() };
             suspects = suspects.saturating_sub(1);
             match timeout(COMMIT_TIMEOUT, self.settle(&mut jobs[..count]))

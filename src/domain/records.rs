@@ -25,6 +25,7 @@ macro_rules! records {
     (@live cold) => { false };
     ($($place:ident $kind:ident($id:ty) = $name:literal by $spelling:ident;)*) => {
         #[derive(Clone, Debug, PartialEq, Eq, Hash)]
+        #[allow(clippy::enum_variant_names, reason = "each is named for its record, `ApiKey` too")]
         pub enum Key { $($kind($id),)* }
 
         #[derive(Clone, Debug, PartialEq, Serialize)]

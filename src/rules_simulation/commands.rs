@@ -49,7 +49,13 @@ fn put_queue(rng: &mut StdRng, name: &'static str) -> Command {
     let teams = json!({"count": 2, "min_size": 1, "max_size": rng.random_range(1..=3), "fill_secs": 2});
     let rules = json!({"teams": teams, "backfill": true, "timeout_secs": 40, "pool": (name == "pooled").then_some("pool")});
     let queue = Queue { name: Name::known(name), rules: body(&rules) };
-    (format!("put queue {name} {rules}"), Box::new(move |draft| Ok(draft.put(&queue.name, queue.clone()))))
+    (
+        format!("put queue {name} {rules}"),
+        Box::new(move |draft| {
+            draft.put(&queue.name, queue.clone());
+            Ok(())
+        }),
+    )
 }
 
 /// Lets some time pass, or commits a batch of calls and nominations.
@@ -85,7 +91,10 @@ fn nominate_matches(world: &World) -> Vec<Command> {
         {
             nominations.push((
                 format!("review {}", ticket.id),
-                Box::new(move |draft| Ok(tickets::review(draft, ticket.id))),
+                Box::new(move |draft| {
+                    tickets::review(draft, ticket.id);
+                    Ok(())
+                }),
             ));
         }
         let of_queue =

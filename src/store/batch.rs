@@ -34,13 +34,15 @@ pub enum Verdict {
 /// The arrays that `commit_batch` takes, by table.
 #[derive(Default)]
 struct Columns<'a> {
-    sessions: (Vec<Uuid>, Vec<i32>, Vec<i32>, Vec<Option<&'a str>>),
+    sessions: (Vec<Uuid>, Vec<i32>, Vec<i32>, Docs<'a>),
     seats: SeatColumns<'a>,
-    players: (Vec<&'a str>, Vec<Option<&'a str>>),
-    records: (Vec<&'a str>, Vec<&'a str>, Vec<Option<&'a str>>),
+    players: (Vec<&'a str>, Docs<'a>),
+    records: (Vec<&'a str>, Vec<&'a str>, Docs<'a>),
 }
 
-type SeatColumns<'a> = (Vec<Uuid>, Vec<i64>, Vec<Option<String>>, Vec<Option<String>>, Vec<Option<&'a str>>);
+/// `None` deletes the row.
+type Docs<'a> = Vec<Option<&'a str>>;
+type SeatColumns<'a> = (Vec<Uuid>, Vec<i64>, Vec<Option<String>>, Vec<Option<String>>, Docs<'a>);
 
 /// One changed record as JSON, rendered once for both its table and the feed.
 struct Encoded<'a> {

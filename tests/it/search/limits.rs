@@ -11,7 +11,8 @@ async fn each_limit_holds_at_its_edge_and_is_named_past_it() {
     let app = TestApp::start().await;
     let player = app.guest().await;
     let lan = || json!({"field": "lan", "op": "exists"});
-    let limits: [(&str, usize, usize, &dyn Fn(usize) -> Value); 13] = [
+    type Case<'a> = (&'a str, usize, usize, &'a dyn Fn(usize) -> Value);
+    let limits: [Case; 13] = [
         ("filter", 64, 100_000, &|n| repeat("lan", n, " or ")),
         ("filter", 64, 20_000, &|n| vec![lan(); n].into()),
         ("filter", 8, 400_000, &|n| format!("{}lan{}", "(".repeat(n), ")".repeat(n)).into()),
