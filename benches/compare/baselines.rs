@@ -10,6 +10,9 @@ use axum::routing::get;
 use axum::serve::ListenerExt;
 use clap::ValueEnum;
 
+use crate::bench::connection::Request;
+use crate::bench::report::Report;
+use crate::bench::world::World;
 use crate::plain_sql;
 use crate::process::Process;
 
@@ -40,4 +43,10 @@ impl Baseline {
         let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));
         Ok(axum::serve(listener, routes.route("/readyz", get(async || ()))).await?)
     }
+}
+
+/// The bare handler's rate, under the name of the workload that is about to be held against it.
+pub async fn ceiling(world: &World, name: &str) -> Result<Report> {
+    let request = || Request::new("GET", format_args!("/readyz"), "");
+    world.flat_out().measure(name, async |caller, _| caller.call(request(), &[200]).await.map(drop)).await
 }

@@ -16,7 +16,13 @@ use crate::process::Process;
 
 const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/benches/compare/colyseus");
 
-pub async fn measure(logs: &Path, sizes: Sizes) -> Result<Report> {
+pub struct Colyseus {
+    _server: Process,
+    world: World,
+    rooms: Vec<String>,
+}
+
+pub async fn start(logs: &Path, sizes: Sizes) -> Result<Colyseus> {
     if !Path::new(FOLDER).join("node_modules").exists() {
         let npm = Command::new("npm").args(["ci", "--no-audit", "--no-fund"]).current_dir(FOLDER).output();
         let npm = npm.context("cannot run npm; install Node.js, or pass --no-rivals")?;
@@ -36,28 +42,35 @@ pub async fn measure(logs: &Path, sizes: Sizes) -> Result<Report> {
         let reply = caller.call(Request::new("POST", format_args!("/rooms"), "").json(room), &[200]).await?;
         Ok(text(&reply.json()?["id"]).to_owned())
     }).await?;
+    Ok(Colyseus { _server: server, world, rooms })
+}
 
-    let load = world.flat_out();
-    let searches = load
-        .measure("search", async |caller, _| {
-            let Search { region, mode, low, high } = Search::random();
-            let target = format_args!("/rooms/search?region={region}&mode={mode}&low={low}&high={high}");
-            ensure!(
-                caller.call(Request::new("GET", target, ""), &[200]).await?.holds("\"total\":"),
-                "a search gave no total"
-            );
-            Ok(())
-        })
-        .await?;
-    // Only the reservation of a seat: the WebSocket that would claim it is not opened.
-    let joins = load
-        .measure("join", async |caller, n| {
-            // A prime stride spreads the joins evenly over the rooms and over Colyseus's list of them.
-            let room = &rooms[n * 7_919 % rooms.len()];
-            let request = Request::new("POST", format_args!("/matchmake/joinById/{room}"), "").json("{}");
-            ensure!(caller.call(request, &[200]).await?.holds("\"sessionId\":"), "a join gave no seat");
-            Ok(())
-        })
-        .await?;
-    Ok(Report::from_iter([searches, joins]))
+impl Colyseus {
+    pub async fn search(&self) -> Result<Report> {
+        self.world
+            .flat_out()
+            .measure("search", async |caller, _| {
+                let Search { region, mode, low, high } = Search::random();
+                let target = format_args!("/rooms/search?region={region}&mode={mode}&low={low}&high={high}");
+                ensure!(
+                    caller.call(Request::new("GET", target, ""), &[200]).await?.holds("\"total\":"),
+                    "a search gave no total"
+                );
+                Ok(())
+            })
+            .await
+    }
+
+    /// Only the reservation of a seat: the WebSocket that would claim it is not opened.
+    pub async fn join(&self) -> Result<Report> {
+        self.world
+            .flat_out()
+            .measure("join", async |caller, _| {
+                let room = &self.rooms[rand::random_range(0..self.rooms.len())];
+                let request = Request::new("POST", format_args!("/matchmake/joinById/{room}"), "").json("{}");
+                ensure!(caller.call(request, &[200]).await?.holds("\"sessionId\":"), "a join gave no seat");
+                Ok(())
+            })
+            .await
+    }
 }

@@ -1,4 +1,6 @@
-//! The order of a run. Only the system being measured is running, beside Postgres.
+//! The order of a run.
+//!
+//! A shared machine's speed drifts, so what is to be compared takes turns, for several rounds.
 
 use std::cell::Cell;
 use std::path::Path;
@@ -9,8 +11,7 @@ use anyhow::Result;
 use serde_json::json;
 use sqlx::{Connection, PgConnection};
 
-use crate::baselines::Baseline;
-use crate::bench::connection::Request;
+use crate::baselines::{self, Baseline};
 use crate::bench::report::Report;
 use crate::bench::world::World;
 use crate::bench::{Sizes, Workload, wake};
@@ -19,11 +20,11 @@ use crate::postgres::{Cluster, Options};
 use crate::process::Process;
 use crate::{Args, Row, colyseus, terminal};
 
-const SIMPLE: [(Row, Workload); 4] = [
-    (Row::Poll, Workload::Poll),
-    (Row::Search, Workload::Search),
-    (Row::Heartbeat, Workload::Heartbeat),
-    (Row::Register, Workload::Register),
+const SIMPLE: [(&[Row], Workload); 4] = [
+    (&[Row::Poll, Row::ReadsUnderWrites], Workload::Poll),
+    (&[Row::Search, Row::ReadsUnderWrites], Workload::Search),
+    (&[Row::Heartbeat], Workload::Heartbeat),
+    (&[Row::Register], Workload::Register),
 ];
 
 /// Every measurement, each named `stage/name`, and what went wrong in the stages that gave none.
@@ -40,15 +41,6 @@ pub async fn everything(args: &Args) -> Result<(Report, Vec<String>)> {
         report: Report::default(),
         broken: Vec::new(),
     };
-    if args.wants(&[Row::Poll, Row::Search, Row::Heartbeat, Row::Register]) {
-        run.note("ceiling", run.ceiling().await);
-        if !args.no_rivals {
-            run.note("sql", run.plain_sql().await);
-        }
-    }
-    if args.wants(&[Row::Search, Row::Join]) && !args.no_rivals {
-        run.note("colyseus", colyseus::measure(run.logs, args.sizes).await);
-    }
     if let Err(error) = run.muster().await {
         run.note("muster", Err(error));
     }
@@ -90,29 +82,45 @@ impl Run<'_> {
         Ok(sqlx::raw_sql(statement).execute(&mut connection).await.map(drop)?)
     }
 
-    async fn ceiling(&self) -> Result<Report> {
-        let server = Baseline::Ceiling.start(self.logs, "").await?;
-        let world = World::new(std::slice::from_ref(&server.url), "", self.args.sizes)?;
-        let request = || Request::new("GET", format_args!("/readyz"), "");
-        world
-            .flat_out()
-            .measure("bare handler", async |caller, _| caller.call(request(), &[200]).await.map(drop))
-            .await
-    }
-
-    async fn plain_sql(&self) -> Result<Report> {
+    /// A server that speaks enough of Muster's API for the same workloads, and its sessions.
+    async fn plain_sql(&self) -> Result<(Process, World)> {
         self.sql("postgres", "CREATE DATABASE plain").await?;
         let server = Baseline::PlainSql.start(self.logs, &self.cluster.url("plain")).await?;
         let mut world = World::new(std::slice::from_ref(&server.url), "", self.args.sizes)?;
         world.grow_to(self.args.sizes.sessions).await?;
         self.sql("plain", "VACUUM ANALYZE").await?;
-        let mut report = Report::default();
-        for (_, workload) in SIMPLE.into_iter().filter(|(row, _)| self.args.wants(&[*row])) {
-            report.add(workload.run(&world).await?);
+        Ok((server, world))
+    }
+
+    async fn against_others(&mut self, world: &World) -> Result<()> {
+        let args = self.args;
+        let simple = Vec::from_iter(SIMPLE.into_iter().filter(|(rows, _)| args.wants(rows)));
+        let bare = Baseline::Ceiling.start(self.logs, "").await?;
+        let ceiling = through(world, &[&bare])?;
+        let sql = if args.no_rivals || simple.is_empty() { None } else { Some(self.plain_sql().await?) };
+        let colyseus = if !args.no_rivals && args.wants(&[Row::Search, Row::Join]) {
+            Some(colyseus::start(self.logs, args.sizes).await?)
+        } else {
+            None
+        };
+
+        for _ in 0..args.rounds {
+            for &(_, workload) in &simple {
+                self.note("ceiling", baselines::ceiling(&ceiling, &workload.name()).await);
+                self.note("muster", workload.run(world).await);
+                if let Some((_, world)) = &sql {
+                    self.note("sql", workload.run(world).await);
+                }
+            }
+            self.each("muster", world, &[(&[Row::ReadsUnderWrites], Workload::ReadsUnderWrites)]).await?;
+            if let Some(colyseus) = &colyseus {
+                self.note("colyseus", colyseus.search().await);
+                self.note("colyseus", colyseus.join().await);
+            }
+            self.each("muster", world, &[(&[Row::Join], Workload::Join)]).await?;
         }
-        drop(server);
-        self.sql("postgres", "DROP DATABASE plain WITH (FORCE)").await?;
-        Ok(report)
+        drop(sql);
+        self.sql("postgres", "DROP DATABASE IF EXISTS plain WITH (FORCE)").await
     }
 
     async fn node(&self, flags: &[&str]) -> Result<Process> {
@@ -135,6 +143,14 @@ impl Run<'_> {
         Ok(())
     }
 
+    async fn in_rounds(&mut self, stage: &str, world: &World, workloads: &[Workload]) -> Result<()> {
+        for workload in (0..self.args.rounds).flat_map(|_| workloads) {
+            self.note(stage, workload.run(world).await);
+            world.clear_scratch().await?;
+        }
+        Ok(())
+    }
+
     async fn muster(&mut self) -> Result<()> {
         let node = self.node(&[]).await?;
         let first = Client::new(&node.url)?.signed_in(&self.first_key);
@@ -142,24 +158,18 @@ impl Run<'_> {
         let mut world = World::new(std::slice::from_ref(&node.url), text(&key["key"]), self.args.sizes)?;
         world.grow_to(self.args.sizes.sessions).await?;
 
-        let on_one_node: [(&[Row], _); 10] = [
-            (&[Row::Poll, Row::ReadsUnderWrites], Workload::Poll),
-            (&[Row::Search, Row::ReadsUnderWrites], Workload::Search),
-            (&[Row::Heartbeat], Workload::Heartbeat),
-            (&[Row::Register], Workload::Register),
-            (&[Row::Join], Workload::Join),
-            (&[Row::ReadsUnderWrites], Workload::ReadsUnderWrites),
+        self.against_others(&world).await?;
+        let under_stress: [(&[Row], _); 4] = [
             (&[Row::Mixed], Workload::Mixed),
             (&[Row::Crowd], Workload::Crowd),
             (&[Row::Tickets], Workload::Tickets),
             (&[Row::Expiry], Workload::Expiry),
         ];
-        self.each("muster", &world, &on_one_node).await?;
+        self.each("muster", &world, &under_stress).await?;
         if self.args.wants(&[Row::HotSession]) {
             let second = self.node(&[]).await?;
-            let hot: &[Row] = &[Row::HotSession];
             let both = through(&world, &[&node, &second])?;
-            self.each("two nodes", &both, &[(hot, Workload::Register), (hot, Workload::HotSession)]).await?;
+            self.in_rounds("two nodes", &both, &[Workload::Register, Workload::HotSession]).await?;
         }
         if self.args.wants(&[Row::Wake]) {
             self.note("two nodes", self.wake(&world, &node).await);
@@ -180,14 +190,10 @@ impl Run<'_> {
     async fn scale(&mut self, world: &World) -> Result<()> {
         let node = self.node(&[]).await?;
         let mut world = through(world, &[&node])?;
-        let workloads = [Workload::Poll, Workload::Search, Workload::Register];
-        for workload in workloads {
-            self.note("onefold", workload.run(&world).await);
-        }
+        let workloads = [Workload::Poll, Workload::Search, Workload::Register, Workload::Pages];
+        self.in_rounds("onefold", &world, &workloads[..3]).await?;
         world.grow_to(self.args.sizes.sessions * 10).await?;
-        for workload in workloads.into_iter().chain([Workload::Pages]) {
-            self.note("tenfold", workload.run(&world).await);
-        }
+        self.in_rounds("tenfold", &world, &workloads).await?;
         self.note("tenfold", Ok(Report::figure("memory", node.megabytes()?, "MB")));
         self.note("tenfold", Ok(Report::figure("database", self.database_megabytes().await?, "MB")));
         Ok(())

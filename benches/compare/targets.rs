@@ -47,7 +47,7 @@ pub fn judge(report: &Report, sizes: &Sizes) -> Vec<Target> {
         it.ratio(
             format!("{work}, against the ceiling"),
             muster,
-            it.rate("ceiling/bare handler"),
+            it.rate(&format!("ceiling/{work}")),
             AtLeast(share),
         );
         it.ratio(format!("{work}, against plain SQL"), muster, it.rate(&format!("sql/{work}")), None);
@@ -124,9 +124,11 @@ pub fn judge(report: &Report, sizes: &Sizes) -> Vec<Target> {
 }
 
 impl Judge<'_> {
+    /// The median of the rounds.
     fn reading(&self, name: &str, unit: &'static str, value: fn(&Measurement) -> f64) -> Option<Reading> {
-        let it = self.report.measurements.iter().find(|it| it.name == name)?;
-        Some(Reading { value: value(it), unit, sound: it.failures == 0 && it.requests > 0 })
+        let rounds = || self.report.measurements.iter().filter(|it| it.name == name);
+        let sound = rounds().all(|it| it.failures == 0 && it.requests > 0);
+        Some(Reading { value: median(rounds().map(value))?, unit, sound })
     }
 
     fn rate(&self, name: &str) -> Option<Reading> {
@@ -138,8 +140,12 @@ impl Judge<'_> {
     }
 
     fn figure(&self, name: &str) -> Option<Reading> {
-        let it = self.report.figures.iter().find(|it| it.name == name)?;
-        Some(Reading { value: it.value, unit: it.unit, sound: true })
+        let rounds = || self.report.figures.iter().filter(|it| it.name == name);
+        Some(Reading {
+            value: median(rounds().map(|it| it.value))?,
+            unit: rounds().next()?.unit,
+            sound: true,
+        })
     }
 
     fn plain(&mut self, what: impl Into<String>, figure: Option<Reading>, target: Bound) {
@@ -167,6 +173,12 @@ impl Judge<'_> {
         let met = target.map(|target| figure.sound && base.sound && target.allows(ratio));
         self.targets.push(Target { what: what.into(), figure, against, ratio: Some(ratio), target, met });
     }
+}
+
+fn median(values: impl Iterator<Item = f64>) -> Option<f64> {
+    let mut values = Vec::from_iter(values);
+    values.sort_by(f64::total_cmp);
+    values.get(values.len() / 2).copied()
 }
 
 impl Bound {

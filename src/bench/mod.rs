@@ -99,7 +99,7 @@ pub enum Workload {
     Heartbeat,
     /// Registering and unregistering, spread over all sessions
     Register,
-    /// Players joining one session after another
+    /// Two players for each session join one, then move to another, then leave
     Join,
     /// Registering and unregistering, all on one session
     HotSession,

@@ -1,32 +1,32 @@
 //! Workloads that run flat out and need more than one kind of call.
 
-use std::cell::Cell;
-
 use anyhow::{Result, ensure};
+use rand::seq::SliceRandom;
 use serde_json::Value;
 
 use super::catalogue::{PAGE, REGIONS};
 use super::connection::Request;
-use super::load::{Caller, on_own_thread};
+use super::load::{Caller, Until, on_own_thread};
 use super::report::Report;
 use super::world::World;
 use crate::client::{encoded, text};
 
+/// Two players for each session join one, as Colyseus's do. Then each moves to another, and then leaves.
 pub async fn join(world: &World) -> Result<Report> {
-    let players = world.new_players(world.sizes.connections).await?;
-    let seated = vec![Cell::new(world.any_session()); players.len()];
-    let report = world
-        .flat_out()
-        .measure("join", async |caller, _| {
-            let session = world.any_session();
-            seated[caller.number].set(session);
-            players[caller.number].join(caller, session).await
-        })
-        .await?;
-    world
-        .each(world.sizes.connections, async |caller, n| players[n].leave(caller, seated[n].get()).await)
-        .await?;
-    Ok(report)
+    let count = 2 * world.sessions.len() as u32;
+    let players = world.new_players(count).await?;
+    let mut sessions: Vec<&str> = world.sessions.iter().map(|session| session.id.as_str()).collect();
+    sessions.shuffle(&mut rand::rng());
+    let [first, second] = [0, sessions.len() / 2].map(|skip| {
+        let sessions = &sessions;
+        move |n: usize| sessions[(n + skip) % sessions.len()]
+    });
+
+    let load = world.load(Until::Done(count));
+    let joins = load.measure("join", async |caller, n| players[n].join(caller, first(n)).await).await?;
+    let moves = load.measure("move", async |caller, n| players[n].join(caller, second(n)).await).await?;
+    let leaves = load.measure("leave", async |caller, n| players[n].leave(caller, second(n)).await).await?;
+    Ok(Report::from_iter([joins, moves, leaves]))
 }
 
 pub async fn hot_session(world: &World) -> Result<Report> {
@@ -48,7 +48,7 @@ pub async fn reads_under_writes(world: &World) -> Result<Report> {
     let writes = on_own_thread(async move || {
         let mut load = writer.flat_out().at(f64::from(writer.sizes.writes) / 2.0);
         // As long as both reads, each with its warm-up.
-        load.until = super::load::Until::Elapsed(writer.sizes.duration * 2);
+        load.until = Until::Elapsed(writer.sizes.duration * 2);
         load.measure("writes beside reads", async |caller, _| {
             writer.visit(caller, writer.any_session()).await
         })
