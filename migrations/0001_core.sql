@@ -1,13 +1,13 @@
--- Every `doc` is a record as JSON, in the format that `format` numbers. They are `json` and not `jsonb`,
--- which would cost more to write and would respell numbers. Read them freely; write only through the API,
--- since nodes learn of changes from the feed.
+-- Every `doc` is a record as JSON, in the format that `format` numbers. They are `text`, because commits take
+-- turns and parsing would lengthen each. Read them freely, as `doc::json`; write only through the API, since
+-- nodes learn of changes from the feed.
 
 CREATE TABLE sessions (
     id     uuid PRIMARY KEY,
     seats  integer NOT NULL,
     slots  integer NOT NULL,
     format smallint NOT NULL,
-    doc    json NOT NULL,
+    doc    text NOT NULL,
     CONSTRAINT seats_within_slots CHECK (seats <= slots)
 ) WITH (fillfactor = 70);
 
@@ -18,7 +18,7 @@ CREATE TABLE seats (
     -- The session's type while the player is a member. Null for a reserved or unverified seat.
     member_of  text COLLATE "C",
     format     smallint NOT NULL,
-    doc        json NOT NULL,
+    doc        text NOT NULL,
     PRIMARY KEY (session_id, number)
 );
 CREATE UNIQUE INDEX one_session_of_each_type ON seats (player_id, member_of) WHERE member_of IS NOT NULL;
@@ -27,7 +27,7 @@ CREATE UNIQUE INDEX one_session_of_each_type ON seats (player_id, member_of) WHE
 CREATE TABLE players (
     id     text COLLATE "C" PRIMARY KEY,
     format smallint NOT NULL,
-    doc    json NOT NULL
+    doc    text NOT NULL
 ) WITH (fillfactor = 80);
 
 -- Every other kind of record: tickets, queues, matches, ratings, keys and so on.
@@ -36,7 +36,7 @@ CREATE TABLE records (
     id         text COLLATE "C",
     written_at timestamptz NOT NULL DEFAULT now(),
     format     smallint NOT NULL,
-    doc        json NOT NULL,
+    doc        text NOT NULL,
     PRIMARY KEY (kind, id)
 );
 CREATE INDEX records_to_prune ON records (kind, written_at) WHERE kind IN ('replay', 'tombstone', 'match');
@@ -62,7 +62,7 @@ CREATE TABLE events (
     type       text NOT NULL,
     session_id uuid,
     player_id  text COLLATE "C",
-    doc        json NOT NULL
+    doc        text NOT NULL
 );
 CREATE INDEX events_of_session ON events (session_id, id) WHERE session_id IS NOT NULL;
 CREATE INDEX events_of_player ON events (player_id, id) WHERE player_id IS NOT NULL;
@@ -83,7 +83,12 @@ CREATE TABLE feed (
     format  smallint NOT NULL,
     changes text NOT NULL
 );
-ALTER TABLE feed ALTER keys SET STORAGE EXTERNAL, ALTER changes SET STORAGE EXTERNAL;
+-- A commit's changes are much alike, and LZ4 costs less than writing them out. The default method costs more.
+DO $$ BEGIN
+    ALTER TABLE feed ALTER keys SET COMPRESSION lz4, ALTER changes SET COMPRESSION lz4;
+EXCEPTION WHEN feature_not_supported THEN
+    ALTER TABLE feed ALTER keys SET STORAGE EXTERNAL, ALTER changes SET STORAGE EXTERNAL;
+END $$;
 INSERT INTO feed (seq, stamp, keys, format, changes) VALUES (0, (random() * 4e18)::bigint, '{}', 1, '[]');
 
 CREATE FUNCTION service_ms(c clock, step_ms bigint) RETURNS bigint LANGUAGE sql AS $$
@@ -116,7 +121,7 @@ CREATE FUNCTION read_records(kinds text[], ids text[]) RETURNS TABLE (place bigi
 LANGUAGE plpgsql STABLE
 SET enable_seqscan = off SET plan_cache_mode = force_generic_plan AS $$
 BEGIN
-    RETURN QUERY SELECT n.place, r.format, r.doc::text
+    RETURN QUERY SELECT n.place, r.format, r.doc
     FROM unnest(kinds, ids) WITH ORDINALITY n (kind, id, place)
     CROSS JOIN LATERAL (SELECT * FROM records r WHERE r.kind = n.kind AND r.id = n.id LIMIT 1) r;
 END $$;
@@ -169,49 +174,45 @@ BEGIN
     stored := true;
 
     IF lease_names <> '{}' THEN
-        IF array_position(lease_ms, NULL) > 0 THEN
-            DELETE FROM leases l USING unnest(lease_names, lease_ms) n (name, ms) WHERE n.ms IS NULL AND l.name = n.name;
-        END IF;
-        INSERT INTO leases SELECT name, clock_ms + ms FROM unnest(lease_names, lease_ms) n (name, ms) WHERE ms IS NOT NULL
-        ON CONFLICT (name) DO UPDATE SET ends_ms = excluded.ends_ms;
+        MERGE INTO leases l USING unnest(lease_names, lease_ms) n (name, ms) ON l.name = n.name
+        WHEN MATCHED AND n.ms IS NULL THEN DELETE
+        WHEN MATCHED THEN UPDATE SET ends_ms = clock_ms + n.ms
+        WHEN NOT MATCHED AND n.ms IS NOT NULL THEN INSERT VALUES (n.name, clock_ms + n.ms);
     END IF;
     IF new_keys = '{}' THEN
         RETURN;
     END IF;
 
     IF session_ids <> '{}' THEN
-        IF array_position(session_docs, NULL) > 0 THEN
-            DELETE FROM sessions s USING unnest(session_ids, session_docs) n (id, doc) WHERE n.doc IS NULL AND s.id = n.id;
-        END IF;
-        INSERT INTO sessions SELECT id, seats, slots, new_format, doc::json
-        FROM unnest(session_ids, session_seats, session_slots, session_docs) n (id, seats, slots, doc) WHERE doc IS NOT NULL
-        ON CONFLICT (id) DO UPDATE SET seats = excluded.seats, slots = excluded.slots, format = excluded.format, doc = excluded.doc;
+        MERGE INTO sessions s
+        USING unnest(session_ids, session_seats, session_slots, session_docs) n (id, seats, slots, doc) ON s.id = n.id
+        WHEN MATCHED AND n.doc IS NULL THEN DELETE
+        WHEN MATCHED THEN UPDATE SET seats = n.seats, slots = n.slots, format = new_format, doc = n.doc
+        WHEN NOT MATCHED AND n.doc IS NOT NULL THEN INSERT VALUES (n.id, n.seats, n.slots, new_format, n.doc);
     END IF;
     IF seat_sessions <> '{}' THEN
         -- A changed seat comes as a deletion and an insertion, so that a move never shows as two memberships.
         DELETE FROM seats s USING unnest(seat_sessions, seat_numbers, seat_docs) n (session_id, number, doc)
         WHERE n.doc IS NULL AND s.session_id = n.session_id AND s.number = n.number;
-        INSERT INTO seats SELECT session_id, number, player_id, member_of, new_format, doc::json
+        INSERT INTO seats SELECT session_id, number, player_id, member_of, new_format, doc
         FROM unnest(seat_sessions, seat_numbers, seat_players, seat_types, seat_docs) n (session_id, number, player_id, member_of, doc)
         WHERE doc IS NOT NULL;
     END IF;
     IF player_ids <> '{}' THEN
-        IF array_position(player_docs, NULL) > 0 THEN
-            DELETE FROM players p USING unnest(player_ids, player_docs) n (id, doc) WHERE n.doc IS NULL AND p.id = n.id;
-        END IF;
-        INSERT INTO players SELECT id, new_format, doc::json FROM unnest(player_ids, player_docs) n (id, doc) WHERE doc IS NOT NULL
-        ON CONFLICT (id) DO UPDATE SET format = excluded.format, doc = excluded.doc;
+        MERGE INTO players p USING unnest(player_ids, player_docs) n (id, doc) ON p.id = n.id
+        WHEN MATCHED AND n.doc IS NULL THEN DELETE
+        WHEN MATCHED THEN UPDATE SET format = new_format, doc = n.doc
+        WHEN NOT MATCHED AND n.doc IS NOT NULL THEN INSERT VALUES (n.id, new_format, n.doc);
     END IF;
     IF event_types <> '{}' THEN
-        INSERT INTO events (type, session_id, player_id, doc) SELECT type, session_id, player_id, doc::json
+        INSERT INTO events (type, session_id, player_id, doc) SELECT type, session_id, player_id, doc
         FROM unnest(event_types, event_sessions, event_players, event_docs) n (type, session_id, player_id, doc);
     END IF;
     IF record_ids <> '{}' THEN
-        DELETE FROM records r USING unnest(record_kinds, record_ids, record_docs) n (kind, id, doc)
-        WHERE n.doc IS NULL AND r.kind = n.kind AND r.id = n.id;
-        INSERT INTO records (kind, id, format, doc) SELECT kind, id, new_format, doc::json
-        FROM unnest(record_kinds, record_ids, record_docs) n (kind, id, doc) WHERE doc IS NOT NULL
-        ON CONFLICT (kind, id) DO UPDATE SET written_at = excluded.written_at, format = excluded.format, doc = excluded.doc;
+        MERGE INTO records r USING unnest(record_kinds, record_ids, record_docs) n (kind, id, doc) ON r.kind = n.kind AND r.id = n.id
+        WHEN MATCHED AND n.doc IS NULL THEN DELETE
+        WHEN MATCHED THEN UPDATE SET written_at = now(), format = new_format, doc = n.doc
+        WHEN NOT MATCHED AND n.doc IS NOT NULL THEN INSERT VALUES (n.kind, n.id, now(), new_format, n.doc);
         IF 'webhook' = ANY (record_kinds) THEN
             DELETE FROM webhook_cursors c WHERE NOT EXISTS (SELECT FROM records r WHERE r.kind = 'webhook' AND r.id = c.name COLLATE "C");
             INSERT INTO webhook_cursors SELECT id, coalesce((SELECT max(e.id) FROM events e), 0) FROM records WHERE kind = 'webhook'

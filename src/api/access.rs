@@ -12,7 +12,7 @@ use crate::domain::rules::access::{self, KeyRequest, WebhookRequest};
 use crate::domain::{
     ApiKey, Delivery, Issuer, KeyId, Name, NamedIssuer, Role, Stored, Time, Webhook, check, limits,
 };
-use crate::http::{Admin, Call, Input, Nothing, Reply, Result};
+use crate::http::{Admin, Call, Input, Nothing, Reply, Result, Write};
 use crate::wire::Items;
 
 pub fn routes() -> Routes {
@@ -46,7 +46,7 @@ impl<'a> From<&'a ApiKey> for KeyDoc<'a> {
 
 /// Make a key
 #[utoipa::path(post, path = "/v1/keys", tag = "access", request_body = KeyRequest, responses((status = 201, body = KeyDoc)))]
-async fn create_key(call: Call<Admin>, input: Input<(), KeyRequest>) -> Result {
+async fn create_key(call: Write<Admin>, input: Input<(), KeyRequest>) -> Result {
     let (key, text) = call.commit(move |draft, _| access::create_key(draft, &input.body)).await?;
     Ok(Reply::json(&KeyDoc { key: Some(text), ..KeyDoc::from(&key) }).created(None))
 }
@@ -63,7 +63,7 @@ async fn list_keys(call: Call<Admin>, _: Input) -> Result {
 ///
 /// Errors: `not_found`.
 #[utoipa::path(delete, path = "/v1/keys/{id}", tag = "access", responses((status = 200, body = KeyDoc)))]
-async fn revoke_key(call: Call<Admin>, input: Input<KeyId>) -> Result {
+async fn revoke_key(call: Write<Admin>, input: Input<KeyId>) -> Result {
     let key = call.commit(move |draft, _| access::remove::<ApiKey>(draft, &input.path)).await?;
     Ok(Reply::json(&KeyDoc::from(&*key)))
 }
@@ -76,7 +76,7 @@ async fn list_issuers(call: Call<Admin>, _: Input) -> Result {
 
 /// Trust an issuer of ID tokens
 #[utoipa::path(put, path = "/v1/issuers/{name}", tag = "access", request_body = Issuer, responses((status = 200, body = NamedIssuer)))]
-async fn put_issuer(call: Call<Admin>, input: Input<Name, Issuer>) -> Result {
+async fn put_issuer(call: Write<Admin>, input: Input<Name, Issuer>) -> Result {
     input.body.check()?;
     let issuer = NamedIssuer { name: input.path, settings: input.body };
     call.commit(move |draft, _| {
@@ -98,7 +98,7 @@ async fn get_issuer(call: Call<Admin>, input: Input<Name>) -> Result {
 ///
 /// Errors: `not_found`.
 #[utoipa::path(delete, path = "/v1/issuers/{name}", tag = "access", responses((status = 200, body = NamedIssuer)))]
-async fn delete_issuer(call: Call<Admin>, input: Input<Name>) -> Result {
+async fn delete_issuer(call: Write<Admin>, input: Input<Name>) -> Result {
     delete::<NamedIssuer>(call, input.path).await
 }
 
@@ -112,7 +112,7 @@ async fn list_webhooks(call: Call<Admin>, _: Input) -> Result {
 ///
 /// One that exists keeps its secret.
 #[utoipa::path(put, path = "/v1/webhooks/{name}", tag = "access", request_body = WebhookRequest, responses((status = 200, body = Webhook)))]
-async fn put_webhook(call: Call<Admin>, input: Input<Name, WebhookRequest>) -> Result {
+async fn put_webhook(call: Write<Admin>, input: Input<Name, WebhookRequest>) -> Result {
     Ok(Reply::json(&call.commit(move |draft, _| access::put_webhook(draft, &input.path, &input.body)).await?))
 }
 
@@ -128,7 +128,7 @@ async fn get_webhook(call: Call<Admin>, input: Input<Name>) -> Result {
 ///
 /// Errors: `not_found`.
 #[utoipa::path(delete, path = "/v1/webhooks/{name}", tag = "access", responses((status = 200, body = Webhook)))]
-async fn delete_webhook(call: Call<Admin>, input: Input<Name>) -> Result {
+async fn delete_webhook(call: Write<Admin>, input: Input<Name>) -> Result {
     delete::<Webhook>(call, input.path).await
 }
 
@@ -163,7 +163,7 @@ fn get<T: Stored<Id = Name> + Serialize>(call: &Call<Admin>, name: &Name) -> Res
 }
 
 async fn delete<T: Stored<Id = Name> + Serialize + Send + Sync + 'static>(
-    call: Call<Admin>,
+    call: Write<Admin>,
     name: Name,
 ) -> Result {
     let record: Arc<T> = call.commit(move |draft, _| access::remove(draft, &name)).await?;

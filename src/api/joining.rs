@@ -10,7 +10,7 @@ use super::openapi::Idempotent;
 use crate::domain::rules::join::{self, JoinRequest};
 use crate::domain::rules::{codes, leases, presence};
 use crate::domain::{Address, AttributesPatch, Caller, Code, Draft, Name, PlayerId, Refusal, SessionId};
-use crate::http::{Call, Input, Player, Reply, Result, Shown, Throttle};
+use crate::http::{Call, Input, Player, Reply, Result, Shown, Throttle, Write};
 use crate::wire::SessionDoc;
 
 pub fn routes() -> Routes {
@@ -65,8 +65,8 @@ struct Guess {
 }
 
 impl Guess {
-    fn new(call: &Call<Player>, wrong: Option<Code>) -> Self {
-        Self { throttle: &call.app.throttle, wrong, counted: false }
+    fn new(throttle: &'static Throttle, wrong: Option<Code>) -> Self {
+        Self { throttle, wrong, counted: false }
     }
 
     fn make(
@@ -95,8 +95,8 @@ impl Guess {
 /// `already_in_session`, `session_full`, `limit_reached`.
 #[utoipa::path(post, path = "/v1/sessions/{id}/join", tag = "seats", params(Idempotent), request_body = Option<JoinRequest>,
     responses((status = 200, body = JoinReply)))]
-async fn join_session(call: Call<Player>, input: Input<SessionId, JoinRequest>) -> Result {
-    let mut guess = Guess::new(&call, input.body.password.as_ref().map(|_| Code::WrongPassword));
+async fn join_session(call: Write<Player>, input: Input<SessionId, JoinRequest>) -> Result {
+    let mut guess = Guess::new(&call.app.throttle, input.body.password.as_ref().map(|_| Code::WrongPassword));
     call.write(input, move |draft, caller, &Input { path: id, ref body, .. }| {
         guess.make(draft, caller, |draft| join::join(draft, caller, id, body, false).map(|()| id))
     })
@@ -130,6 +130,7 @@ struct JoinByRequest {
 #[utoipa::path(post, path = "/v1/join", tag = "social", params(Idempotent), request_body = JoinByRequest,
     responses((status = 200, body = JoinReply)))]
 async fn join_by(call: Call<Player>, mut input: Input<(), JoinByRequest>) -> Result {
+    // Not a `Write`: on a view that is behind, a new code would count as a wrong guess.
     let body = &mut input.body;
     let request = JoinRequest {
         build: body.build.take(),
@@ -143,7 +144,7 @@ async fn join_by(call: Call<Player>, mut input: Input<(), JoinByRequest>) -> Res
     } else {
         request.password.as_ref().map(|_| Code::WrongPassword)
     };
-    let mut guess = Guess::new(&call, wrong);
+    let mut guess = Guess::new(&call.app.throttle, wrong);
     call.write(input, move |draft, caller, Input { body, .. }| {
         guess.make(draft, caller, |draft| match (&body.code, &body.player_id) {
             (Some(code), None) => codes::join(draft, caller, code, &request),
@@ -170,7 +171,7 @@ struct Left {
 ///
 /// Errors: `session_not_found`.
 #[utoipa::path(post, path = "/v1/sessions/{id}/leave", tag = "seats", params(Idempotent), responses((status = 200, body = Left)))]
-async fn leave_session(call: Call<Player>, input: Input<SessionId>) -> Result {
+async fn leave_session(call: Write<Player>, input: Input<SessionId>) -> Result {
     call.write(input, |draft, caller, input| {
         join::leave(draft, caller, input.path)?;
         Ok(Reply::json(&Left { id: input.path, left: true }))

@@ -11,7 +11,7 @@ use crate::domain::rules::ratings::{self, RatingImport};
 use crate::domain::{
     Code, Match, MatchId, MatchResult, Name, PlayerId, Rating, Ratings, Role, SessionId, Time,
 };
-use crate::http::{Backend, Call, Input, PlayerRef, Reply, Result};
+use crate::http::{Backend, Call, Input, PlayerRef, Reply, Result, Write};
 use crate::wire::Items;
 
 pub fn routes() -> Routes {
@@ -70,7 +70,7 @@ async fn get_match(call: Call, Input { path: id, .. }: Input<MatchId>) -> Result
 ///
 /// Errors: `not_found`, `invalid_state`.
 #[utoipa::path(put, path = "/v1/matches/{id}/result", tag = "matchmaking", request_body = MatchResult, responses((status = 200, body = MatchDoc)))]
-async fn report_result(call: Call, input: Input<MatchId, MatchResult>) -> Result {
+async fn report_result(call: Write, input: Input<MatchId, MatchResult>) -> Result {
     Ok(show(
         &*call.commit(move |draft, caller| ratings::report(draft, caller, input.path, &input.body)).await?,
     ))
@@ -102,7 +102,7 @@ async fn list_ratings(call: Call, input: Input<PlayerRef>) -> Result {
 #[utoipa::path(put, path = "/v1/players/{player_id}/ratings/{queue}", tag = "matchmaking", request_body = RatingImport,
     responses((status = 200, body = QueueRating)))]
 async fn import_rating(
-    call: Call<Backend>,
+    call: Write<Backend>,
     Input { path: (player, queue), body, .. }: Input<(PlayerRef, Name), RatingImport>,
 ) -> Result {
     call.commit(move |draft, caller| {

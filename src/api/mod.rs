@@ -20,13 +20,11 @@ mod sign_in;
 mod social;
 mod tickets;
 
-use axum::Router;
 use axum::http::{Method, Uri};
-use axum::middleware::map_response;
 use utoipa_axum::router::OpenApiRouter;
 
 use crate::domain::{Code, Refusal, check};
-use crate::http::{self, App};
+use crate::http::{App, Gate};
 
 type Routes = OpenApiRouter<App>;
 
@@ -59,14 +57,15 @@ pub fn document() -> String {
     openapi::complete(routes().into_openapi())
 }
 
-pub fn router(app: App) -> Router {
-    Router::from(routes())
+pub fn gate(app: App) -> anyhow::Result<&'static Gate> {
+    let (router, document) = routes().split_for_parts();
+    let router = router
         .merge(probes::pages())
         .merge(console::pages())
         .method_not_allowed_fallback(wrong_method)
-        .route_layer(map_response(http::label_route))
         .fallback(no_such_route)
-        .with_state(app)
+        .with_state(app);
+    Gate::install(app, router, document.paths.paths.into_keys())
 }
 
 async fn no_such_route(uri: Uri) -> Refusal {

@@ -10,7 +10,7 @@ use super::openapi::Conditional;
 use crate::domain::rules::leases;
 use crate::domain::rules::moderation::{self, BanRequest};
 use crate::domain::{self, Ban, Key, PlayerId, Profile, Role, Session, Sight};
-use crate::http::{Backend, Call, Input, Nothing, Player, PlayerRef, Reply, Result};
+use crate::http::{Backend, Call, Input, Nothing, Player, PlayerRef, Reply, Result, Write};
 use crate::view::State;
 use crate::wire::{self, PlayerSessions};
 
@@ -89,12 +89,14 @@ async fn poll_list<A, P>(call: &Call<A>, input: &ListInput<P>, id: &PlayerId) ->
         player.map(|player| player.listed_sessions().collect::<Vec<_>>()).unwrap_or_default()
     };
     let read = |state: &State| {
-        let list = PlayerSessions::new(state.get::<domain::Player>(id).map(|player| &**player));
+        let player = state.get::<domain::Player>(id).map(|player| &**player);
         if input.query.expand.is_none() {
-            return Ok(wire::render(&list));
+            let render = || wire::render(&PlayerSessions::new(player));
+            let hash = player.map(|player| *player.list_hash.get_or_init(|| render().hash));
+            return Ok(hash.and_then(|hash| input.already_has(hash)).unwrap_or_else(render));
         }
         let sessions = expanded(state).into_iter().filter_map(|session| state.get::<Session>(&session));
-        Ok(list.expand(
+        Ok(PlayerSessions::new(player).expand(
             &sessions
                 .map(|session| {
                     (session.id, wire::session(session, session.sight_of(id).unwrap_or(Sight::Listing)))
@@ -119,7 +121,7 @@ struct PlayerHeartbeat {
 ///
 /// Renews, in one call, the caller's ticket, and their seats and hosted sessions that have no address.
 #[utoipa::path(post, path = "/v1/players/me/heartbeat", tag = "players", responses((status = 200, body = PlayerHeartbeat)))]
-async fn heartbeat_player(call: Call<Player>, _: Input) -> Result {
+async fn heartbeat_player(call: Write<Player>, _: Input) -> Result {
     Ok(Reply::json(&PlayerHeartbeat { expires_in: call.commit(leases::heartbeat_all).await? }))
 }
 
@@ -128,7 +130,7 @@ async fn heartbeat_player(call: Call<Player>, _: Input) -> Result {
 /// For a backend key. It frees their seats and ends their ticket, and their every call gets `banned`.
 #[utoipa::path(put, path = "/v1/players/{player_id}/ban", tag = "players", request_body = Option<BanRequest>,
     responses((status = 200, body = Ban)))]
-async fn ban_player(call: Call<Backend>, input: Input<PlayerRef, BanRequest>) -> Result {
+async fn ban_player(call: Write<Backend>, input: Input<PlayerRef, BanRequest>) -> Result {
     let ban = call.commit(move |draft, caller| {
         moderation::ban(draft, caller, input.path.resolve(caller)?, &input.body)
     });
@@ -150,7 +152,7 @@ async fn get_ban(call: Call<Backend>, input: Input<PlayerRef>) -> Result {
 ///
 /// Errors: `not_found`.
 #[utoipa::path(delete, path = "/v1/players/{player_id}/ban", tag = "players", responses((status = 200, body = Ban)))]
-async fn unban_player(call: Call<Backend>, input: Input<PlayerRef>) -> Result {
+async fn unban_player(call: Write<Backend>, input: Input<PlayerRef>) -> Result {
     Ok(Reply::json(
         &call
             .commit(move |draft, caller| moderation::unban(draft, caller, input.path.resolve(caller)?))

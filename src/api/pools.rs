@@ -11,7 +11,7 @@ use super::Routes;
 use super::openapi::Idempotent;
 use crate::domain::rules::pools;
 use crate::domain::{Name, SessionId};
-use crate::http::{Call, Input, Keyholder, Reply, Result};
+use crate::http::{Call, Input, Keyholder, Reply, Result, Write};
 use crate::wire::{Items, SessionDoc};
 
 pub fn routes() -> Routes {
@@ -32,7 +32,7 @@ struct StandbyRequest {
 /// Errors: `session_not_found`, `invalid_state`, `limit_reached`.
 #[utoipa::path(post, path = "/v1/sessions/{id}/standby", tag = "matchmaking", params(Idempotent), request_body = StandbyRequest,
     responses((status = 200, body = SessionDoc, headers(("ETag" = String)))))]
-async fn offer_session(call: Call, input: Input<SessionId, StandbyRequest>) -> Result {
+async fn offer_session(call: Write, input: Input<SessionId, StandbyRequest>) -> Result {
     call.change(input, |draft, caller, input| pools::offer(draft, caller, input.path, &input.body.pool)).await
 }
 
@@ -41,7 +41,7 @@ async fn offer_session(call: Call, input: Input<SessionId, StandbyRequest>) -> R
 /// Errors: `session_not_found`, `invalid_state`.
 #[utoipa::path(delete, path = "/v1/sessions/{id}/standby", tag = "matchmaking", params(Idempotent),
     responses((status = 200, body = SessionDoc, headers(("ETag" = String)))))]
-async fn withdraw_session(call: Call, input: Input<SessionId>) -> Result {
+async fn withdraw_session(call: Write, input: Input<SessionId>) -> Result {
     call.change(input, |draft, caller, input| pools::withdraw(draft, caller, input.path)).await
 }
 
@@ -62,7 +62,7 @@ struct Pool {
 /// For any key: one item for each pool and region. It is the signal for an autoscaler.
 #[utoipa::path(get, path = "/v1/pools", tag = "matchmaking", responses((status = 200, body = inline(Items<Pool>))))]
 async fn list_pools(call: Call<Keyholder>, _: Input) -> Result {
-    let report = call.app.matchmaker.next().await?;
+    let report = call.app.matchmaker.next().outcome().await?;
     let mut counts: BTreeMap<(Name, Option<Name>), [usize; 3]> =
         report.matches_waiting.iter().map(|(place, &waiting)| (place.clone(), [0, 0, waiting])).collect();
     for session in call.state().matchmade_sessions() {

@@ -10,7 +10,7 @@ use utoipa_axum::routes;
 use super::Routes;
 use crate::domain::rules::presence;
 use crate::domain::{Friends, JoinViaPresence, Key, Player, PlayerId, Role, Session, Sight, check, limits};
-use crate::http::{Call, Input, PlayerRef, Reply, Result};
+use crate::http::{Call, Input, PlayerRef, Reply, Result, Write};
 use crate::wire::{Items, SessionDoc};
 
 pub fn routes() -> Routes {
@@ -22,7 +22,7 @@ pub fn routes() -> Routes {
 /// For that player or a backend key. The list replaces the last one.
 #[utoipa::path(put, path = "/v1/players/{player_id}/friends", tag = "social", request_body = Friends,
     responses((status = 200, body = Friends)))]
-async fn set_friends(call: Call, input: Input<PlayerRef, Friends>) -> Result {
+async fn set_friends(call: Write, input: Input<PlayerRef, Friends>) -> Result {
     let reply = Reply::json(&input.body);
     call.commit(move |draft, caller| {
         presence::set_friends(draft, caller, input.path.resolve(caller)?, &input.body)

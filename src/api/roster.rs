@@ -10,7 +10,7 @@ use super::openapi::Idempotent;
 use crate::domain::rules::leases;
 use crate::domain::rules::roster::{self, NamedPlayer, Roster, SeatPatch};
 use crate::domain::{Caller, Draft, PlayerId, SessionId};
-use crate::http::{Call, Input, Nothing, PlayerRef, Reply, Result, Shown};
+use crate::http::{Input, Nothing, PlayerRef, Reply, Result, Shown, Write};
 use crate::wire::{SeatDoc, SessionDoc, lenient};
 
 pub fn routes() -> Routes {
@@ -72,7 +72,7 @@ impl RegisterRequest {
 /// Errors: `session_not_found`, `invalid_seat_token`, `session_full`, `limit_reached`.
 #[utoipa::path(post, path = "/v1/sessions/{id}/players", tag = "seats", params(Idempotent), request_body = RegisterRequest,
     responses((status = 200, body = RosterReply)))]
-async fn register_players(call: Call, mut input: Input<SessionId, Value>) -> Result {
+async fn register_players(call: Write, mut input: Input<SessionId, Value>) -> Result {
     let request = RegisterRequest::read(input.body.take())?;
     call.write(input, move |draft, caller, &Input { path: id, .. }| {
         let players = match &request {
@@ -91,12 +91,8 @@ async fn register_players(call: Call, mut input: Input<SessionId, Value>) -> Res
 /// Errors: `session_not_found`, `invalid_seat_token`, `session_full`, `limit_reached`.
 #[utoipa::path(put, path = "/v1/sessions/{id}/players", tag = "seats", params(Idempotent), request_body = Roster,
     responses((status = 200, body = RosterReply)))]
-async fn replace_players(call: Call, input: Input<SessionId, Roster>) -> Result {
-    call.write(input, |draft, caller, input| {
-        let players = roster::replace(draft, caller, input.path, &input.body)?;
-        Named::of(draft, caller, input.path, players)
-    })
-    .await
+async fn replace_players(call: Write, input: Input<SessionId, Roster>) -> Result {
+    write_roster(call, input, roster::replace).await
 }
 
 /// Reserve seats
@@ -106,9 +102,15 @@ async fn replace_players(call: Call, input: Input<SessionId, Roster>) -> Result 
 /// Errors: `session_not_found`, `invalid_seat_token`, `session_full`, `limit_reached`.
 #[utoipa::path(post, path = "/v1/sessions/{id}/reservations", tag = "seats", params(Idempotent), request_body = Roster,
     responses((status = 200, body = RosterReply)))]
-async fn reserve_seats(call: Call, input: Input<SessionId, Roster>) -> Result {
-    call.write(input, |draft, caller, input| {
-        let players = roster::reserve(draft, caller, input.path, &input.body)?;
+async fn reserve_seats(call: Write, input: Input<SessionId, Roster>) -> Result {
+    write_roster(call, input, roster::reserve).await
+}
+
+type RosterRule = fn(&mut Draft, &Caller, SessionId, &Roster) -> Result<Vec<PlayerId>>;
+
+async fn write_roster(call: Write, input: Input<SessionId, Roster>, rule: RosterRule) -> Result {
+    call.write(input, move |draft, caller, input| {
+        let players = rule(draft, caller, input.path, &input.body)?;
         Named::of(draft, caller, input.path, players)
     })
     .await
@@ -129,7 +131,7 @@ struct Hold {
 /// Errors: `session_not_found`.
 #[utoipa::path(delete, path = "/v1/sessions/{id}/players/{player_id}", tag = "seats", params(Hold, Idempotent),
     responses((status = 200, body = SessionDoc, headers(("ETag" = String)))))]
-async fn unregister_player(call: Call, input: Input<(SessionId, PlayerRef), Nothing, Hold>) -> Result {
+async fn unregister_player(call: Write, input: Input<(SessionId, PlayerRef), Nothing, Hold>) -> Result {
     call.change(input, |draft, caller, Input { path: (id, player), query, .. }| {
         roster::unregister(draft, caller, *id, player.resolve(caller)?, query.hold_secs)
     })
@@ -143,7 +145,7 @@ async fn unregister_player(call: Call, input: Input<(SessionId, PlayerRef), Noth
 /// Errors: `session_not_found`, `not_a_member`.
 #[utoipa::path(patch, path = "/v1/sessions/{id}/players/{player_id}", tag = "seats", params(Idempotent), request_body = SeatPatch,
     responses((status = 200, body = SessionDoc, headers(("ETag" = String)))))]
-async fn update_player(call: Call, input: Input<(SessionId, PlayerRef), SeatPatch>) -> Result {
+async fn update_player(call: Write, input: Input<(SessionId, PlayerRef), SeatPatch>) -> Result {
     call.change(input, |draft, caller, Input { path: (id, player), body, .. }| {
         roster::update(draft, caller, *id, player.resolve(caller)?, body)
     })

@@ -6,14 +6,13 @@ use utoipa_axum::routes;
 
 use super::Routes;
 use super::openapi::{Conditional, Guarded, Idempotent};
-use crate::auth::Signer;
 use crate::domain::rules::parties::Moving;
 use crate::domain::rules::{create, leases, lifecycle};
 use crate::domain::{
     AddressRequest, Code, CreateRequest, Key, Refusal, Session, SessionId, SettingsPatch, Tombstone,
     session_not_found,
 };
-use crate::http::{Call, Destroyed, Input, Nothing, Reply, Result, Shown, Wait};
+use crate::http::{Call, Destroyed, Input, Nothing, Reply, Result, Shown, Wait, Write};
 use crate::view::State;
 use crate::wire::{self, SessionDoc};
 
@@ -34,7 +33,7 @@ pub fn routes() -> Routes {
 /// Errors: `already_in_session`, `limit_reached`, `session_full`.
 #[utoipa::path(post, path = "/v1/sessions", tag = "sessions", params(Idempotent), request_body = CreateRequest,
     responses((status = 201, body = SessionDoc, headers(("ETag" = String), ("Location" = String)))))]
-async fn create_session(call: Call, input: Input<(), CreateRequest>) -> Result {
+async fn create_session(call: Write, input: Input<(), CreateRequest>) -> Result {
     let moving = Moving::new(input.body.leave_current, input.body.with_party);
     let patch = vouch(&call, input.body.clone().into());
     let per_network = call.app.node.config.sessions_per_address;
@@ -75,7 +74,7 @@ async fn get_session(call: Call, input: Input<SessionId, Nothing, Wait>) -> Resu
 /// Errors: `session_not_found`, `slots_in_use`, `limit_reached`.
 #[utoipa::path(patch, path = "/v1/sessions/{id}", tag = "sessions", params(Idempotent, Guarded), request_body = SettingsPatch,
     responses((status = 200, body = SessionDoc, headers(("ETag" = String)))))]
-async fn update_session(call: Call, input: Input<SessionId, SettingsPatch>) -> Result {
+async fn update_session(call: Write, input: Input<SessionId, SettingsPatch>) -> Result {
     let patch = vouch(&call, input.body.clone());
     call.change(input, move |draft, caller, input| {
         input.check_if_match(draft, caller)?;
@@ -91,7 +90,7 @@ async fn update_session(call: Call, input: Input<SessionId, SettingsPatch>) -> R
 /// Errors: `session_not_found`.
 #[utoipa::path(delete, path = "/v1/sessions/{id}", tag = "sessions", params(Idempotent, Guarded),
     responses((status = 200, body = Destroyed)))]
-async fn destroy_session(call: Call, input: Input<SessionId>) -> Result {
+async fn destroy_session(call: Write, input: Input<SessionId>) -> Result {
     call.write(input, |draft, caller, input| {
         input.check_if_match(draft, caller)?;
         lifecycle::destroy(draft, caller, input.path)?;
@@ -107,7 +106,7 @@ async fn destroy_session(call: Call, input: Input<SessionId>) -> Result {
 /// Errors: `session_not_found`.
 #[utoipa::path(post, path = "/v1/sessions/{id}/start", tag = "sessions", params(Idempotent),
     responses((status = 200, body = SessionDoc, headers(("ETag" = String)))))]
-async fn start_session(call: Call, input: Input<SessionId>) -> Result {
+async fn start_session(call: Write, input: Input<SessionId>) -> Result {
     call.change(input, |draft, caller, input| lifecycle::start(draft, caller, input.path)).await
 }
 
@@ -118,7 +117,7 @@ async fn start_session(call: Call, input: Input<SessionId>) -> Result {
 /// Errors: `session_not_found`, `invalid_state`.
 #[utoipa::path(post, path = "/v1/sessions/{id}/end", tag = "sessions", params(Idempotent),
     responses((status = 200, body = SessionDoc, headers(("ETag" = String)))))]
-async fn end_session(call: Call, input: Input<SessionId>) -> Result {
+async fn end_session(call: Write, input: Input<SessionId>) -> Result {
     call.change(input, |draft, caller, input| lifecycle::end(draft, caller, input.path)).await
 }
 
@@ -137,7 +136,7 @@ struct Heartbeat {
 ///
 /// Errors: `session_not_found`, `not_a_member`.
 #[utoipa::path(post, path = "/v1/sessions/{id}/heartbeat", tag = "sessions", responses((status = 200, body = Heartbeat)))]
-async fn heartbeat_session(call: Call, Input { path: id, .. }: Input<SessionId>) -> Result {
+async fn heartbeat_session(call: Write, Input { path: id, .. }: Input<SessionId>) -> Result {
     let heartbeat = call.commit(move |draft, caller| {
         let left = leases::heartbeat(draft, caller, id)?;
         let session = draft.session(id)?;
@@ -159,19 +158,20 @@ struct OwnAddress {
 /// For a host that calls over IPv6 but plays on IPv4: call this over IPv4, and declare the `proof`.
 #[utoipa::path(get, path = "/v1/address", tag = "sessions", responses((status = 200, body = OwnAddress)))]
 async fn get_address(call: Call, _: Input) -> Result {
-    let proof = Signer::of(&call.state())?.proof(&call.caller, call.app.node.now());
+    let proof = call.signer()?.proof(&call.caller, call.app.node.now());
     Ok(Reply::json(&OwnAddress { ip: call.caller.ip.to_string(), proof }))
 }
 
 /// Marks an address that the node can vouch for, which a rule can't know by itself.
 /// A refusal is for the rule to pass on, since a retry must get its first reply though the proof has expired.
-pub(super) fn vouch<A>(call: &Call<A>, mut patch: SettingsPatch) -> Result<SettingsPatch> {
+pub(super) fn vouch<A, const CURRENT: bool>(
+    call: &Call<A, CURRENT>,
+    mut patch: SettingsPatch,
+) -> Result<SettingsPatch> {
     let Some(Some(address)) = &mut patch.address else { return Ok(patch) };
     address.vouched = call.app.node.config.trust_player_addresses;
     if let AddressRequest { proof: Some(proof), host: None, uri: None, port, .. } = address {
-        let ip = Signer::of(&call.state())?
-            .read_proof(proof, &call.caller, call.app.node.now())
-            .ok_or_else(bad_proof)?;
+        let ip = call.signer()?.read_proof(proof, &call.caller, call.app.node.now()).ok_or_else(bad_proof)?;
         *address = AddressRequest {
             port: *port,
             host: Some(ip.to_string()),

@@ -7,7 +7,7 @@ use utoipa::ToSchema;
 use utoipa_axum::routes;
 
 use super::Routes;
-use crate::auth::{self, Signer};
+use crate::auth::{self, Standing};
 use crate::domain::{Code, Issuer, NamedIssuer, PlayerId, Profile, check, limits};
 use crate::http::{Backend, Call, Input, Reply, Result, SigningIn};
 
@@ -55,7 +55,7 @@ async fn sign_in_as_guest(call: Call<SigningIn>, Input { body, .. }: Input<(), G
     check::text("device_secret", body.device_secret.as_deref(), limits::MESSAGE_CHARS)?;
     let secret = body.device_secret.unwrap_or_else(|| BASE64.encode(rand::random::<[u8; 24]>()));
     let profile = Profile { player_id: auth::guest_id(&secret), display_name: None, guest: true };
-    auth::check_ban(&call.state(), &profile.player_id, call.app.node.now())?;
+    Standing::Player(profile.player_id.clone()).check(&call.state(), call.app.node.now())?;
     Ok(Reply::json(&SignedIn {
         device_secret: Some(secret),
         ..sign(&call, profile, body.display_name, DEFAULT_SECS)?
@@ -99,7 +99,7 @@ async fn exchange_id_token(call: Call<SigningIn>, Input { body, .. }: Input<(), 
     let issuers: Vec<Issuer> =
         call.state().all::<NamedIssuer>().map(|issuer| issuer.settings.clone()).collect();
     let profile = call.app.issuers.verify(&issuers, &body.id_token).await?;
-    auth::check_ban(&call.state(), &profile.player_id, call.app.node.now())?;
+    Standing::Player(profile.player_id.clone()).check(&call.state(), call.app.node.now())?;
     Ok(Reply::json(&sign(&call, profile, body.display_name, DEFAULT_SECS)?))
 }
 
@@ -111,6 +111,6 @@ fn sign<A>(
 ) -> Result<SignedIn> {
     check::text("display_name", display_name.as_deref(), limits::TEXT_CHARS)?;
     profile.display_name = display_name.map(Into::into).or(profile.display_name);
-    let token = Signer::of(&call.state())?.token(&profile, call.app.node.now().plus_secs(secs));
+    let token = call.signer()?.token(&profile, call.app.node.now().plus_secs(secs));
     Ok(SignedIn { token, player_id: profile.player_id, expires_in: secs, device_secret: None })
 }

@@ -10,7 +10,7 @@ use crate::domain::rules::invites::{self, InviteRequest};
 use crate::domain::rules::moderation::{self, KickRequest};
 use crate::domain::rules::{codes, hosting};
 use crate::domain::{PlayerId, SessionId};
-use crate::http::{Call, Input, PlayerRef, Result};
+use crate::http::{Input, PlayerRef, Result, Write};
 use crate::wire::SessionDoc;
 
 pub fn routes() -> Routes {
@@ -30,7 +30,7 @@ pub fn routes() -> Routes {
 /// Errors: `session_not_found`, `not_a_member`, `limit_reached`.
 #[utoipa::path(post, path = "/v1/sessions/{id}/invites", tag = "social", params(Idempotent), request_body = InviteRequest,
     responses((status = 200, body = SessionDoc, headers(("ETag" = String)))))]
-async fn invite_player(call: Call, input: Input<SessionId, InviteRequest>) -> Result {
+async fn invite_player(call: Write, input: Input<SessionId, InviteRequest>) -> Result {
     call.change(input, |draft, caller, input| invites::invite(draft, caller, input.path, &input.body)).await
 }
 
@@ -41,7 +41,7 @@ async fn invite_player(call: Call, input: Input<SessionId, InviteRequest>) -> Re
 /// Errors: `session_not_found`.
 #[utoipa::path(delete, path = "/v1/sessions/{id}/invites/{player_id}", tag = "social", params(Idempotent),
     responses((status = 200, body = SessionDoc, headers(("ETag" = String)))))]
-async fn withdraw_invite(call: Call, input: Input<(SessionId, PlayerRef)>) -> Result {
+async fn withdraw_invite(call: Write, input: Input<(SessionId, PlayerRef)>) -> Result {
     call.change(input, |draft, caller, Input { path: (id, player), .. }| {
         invites::withdraw(draft, caller, *id, player.resolve(caller)?)
     })
@@ -55,7 +55,7 @@ async fn withdraw_invite(call: Call, input: Input<(SessionId, PlayerRef)>) -> Re
 /// Errors: `session_not_found`, `limit_reached`.
 #[utoipa::path(post, path = "/v1/sessions/{id}/code", tag = "social", params(Idempotent),
     responses((status = 200, body = SessionDoc, headers(("ETag" = String)))))]
-async fn renew_code(call: Call, input: Input<SessionId>) -> Result {
+async fn renew_code(call: Write, input: Input<SessionId>) -> Result {
     call.change(input, |draft, caller, input| codes::renew(draft, caller, input.path)).await
 }
 
@@ -67,7 +67,7 @@ async fn renew_code(call: Call, input: Input<SessionId>) -> Result {
 /// Errors: `session_not_found`, `limit_reached`.
 #[utoipa::path(post, path = "/v1/sessions/{id}/kick", tag = "social", params(Idempotent), request_body = KickRequest,
     responses((status = 200, body = SessionDoc, headers(("ETag" = String)))))]
-async fn kick_player(call: Call, input: Input<SessionId, KickRequest>) -> Result {
+async fn kick_player(call: Write, input: Input<SessionId, KickRequest>) -> Result {
     call.change(input, |draft, caller, input| moderation::kick(draft, caller, input.path, &input.body)).await
 }
 
@@ -76,7 +76,7 @@ async fn kick_player(call: Call, input: Input<SessionId, KickRequest>) -> Result
 /// Errors: `session_not_found`.
 #[utoipa::path(delete, path = "/v1/sessions/{id}/bans/{player_id}", tag = "social", params(Idempotent),
     responses((status = 200, body = SessionDoc, headers(("ETag" = String)))))]
-async fn lift_session_ban(call: Call, input: Input<(SessionId, PlayerRef)>) -> Result {
+async fn lift_session_ban(call: Write, input: Input<(SessionId, PlayerRef)>) -> Result {
     call.change(input, |draft, caller, Input { path: (id, player), .. }| {
         moderation::pardon(draft, caller, *id, player.resolve(caller)?)
     })
@@ -96,7 +96,7 @@ struct HandOverRequest {
 /// Errors: `session_not_found`, `not_a_member`, `invalid_state`.
 #[utoipa::path(post, path = "/v1/sessions/{id}/host", tag = "social", params(Idempotent), request_body = HandOverRequest,
     responses((status = 200, body = SessionDoc, headers(("ETag" = String)))))]
-async fn hand_over_session(call: Call, input: Input<SessionId, HandOverRequest>) -> Result {
+async fn hand_over_session(call: Write, input: Input<SessionId, HandOverRequest>) -> Result {
     call.change(input, |draft, caller, input| {
         hosting::hand_over(draft, caller, input.path, &input.body.player_id)
     })

@@ -15,7 +15,7 @@ use crate::domain::{
     AttributesPatch, Caller, Code, Key, Name, PlayerId, Queue, Role, SessionId, Ticket, TicketId,
     TicketStatus, Time,
 };
-use crate::http::{Call, Input, Nothing, Player, Reply, Result, Wait};
+use crate::http::{Call, Input, Nothing, Player, Reply, Result, Wait, Write};
 use crate::matcher::{self, Explanation};
 use crate::search::Pings;
 use crate::view::State;
@@ -80,7 +80,7 @@ impl<'a> From<&'a Arc<Ticket>> for TicketDoc<'a> {
 /// Errors: `not_found`, `already_queued`, `already_in_session`.
 #[utoipa::path(post, path = "/v1/tickets", tag = "matchmaking", params(Idempotent), request_body = TicketRequest,
     responses((status = 201, body = TicketDoc, headers(("ETag" = String), ("Location" = String)))))]
-async fn create_ticket(call: Call<Player>, mut input: Input<(), TicketRequest>) -> Result {
+async fn create_ticket(call: Write<Player>, mut input: Input<(), TicketRequest>) -> Result {
     let body = &mut input.body;
     let entry = Entry {
         queue: body.queue.clone(),
@@ -115,7 +115,7 @@ async fn get_ticket(call: Call, input: Input<TicketId, Nothing, Wait>) -> Result
 /// Errors: `not_found`, `invalid_state`.
 #[utoipa::path(delete, path = "/v1/tickets/{id}", tag = "matchmaking", params(Idempotent),
     responses((status = 200, body = TicketDoc, headers(("ETag" = String)))))]
-async fn cancel_ticket(call: Call, input: Input<TicketId>) -> Result {
+async fn cancel_ticket(call: Write, input: Input<TicketId>) -> Result {
     call.write(input, |draft, caller, input| {
         Ok(Reply::tagged_json(&TicketDoc::from(&tickets::cancel(draft, caller, input.path)?)))
     })
@@ -148,7 +148,7 @@ async fn explain_ticket(call: Call, Input { path: id, .. }: Input<TicketId>) -> 
     let rules = matcher::explain(&queue.rules, &ticket, &waiting, call.app.node.now());
     drop(waiting);
     let lacks_server = queue.rules.pool.is_some()
-        && call.app.matchmaker.next().await?.tickets_waiting_for_servers.contains(&id);
+        && call.app.matchmaker.next().outcome().await?.tickets_waiting_for_servers.contains(&id);
     Ok(Reply::json(&TicketExplanation {
         waiting_for: if lacks_server { "server" } else { "players" },
         rules,

@@ -1,12 +1,14 @@
 //! Telling who is calling, from a token or a key.
 
 mod signed;
+mod standing;
 
 use aws_lc_rs::constant_time::verify_slices_are_equal;
 use aws_lc_rs::digest::{SHA256, digest};
 
 pub use self::signed::Signer;
-use crate::domain::{ApiKey, Ban, Code, Name, PlayerId, Refusal, Role, Time, Who};
+pub use self::standing::Standing;
+use crate::domain::{ApiKey, Code, Name, PlayerId, Refusal, Role, Time, Who};
 use crate::view::State;
 
 /// Who holds `credential`. `admin_hash` is the [`ApiKey::hash`] of `--admin-key`.
@@ -15,30 +17,23 @@ pub fn identify(
     admin_hash: Option<&str>,
     state: &State,
     now: Time,
-) -> Result<Who, Refusal> {
+) -> Result<(Who, Option<Standing>), Refusal> {
     let hashes_to =
         |hash: &str| verify_slices_are_equal(ApiKey::hash(credential).as_bytes(), hash.as_bytes()).is_ok();
-    let token = Signer::of(state)?.read_token(credential, now);
-    if let Some(profile) = token {
-        let profile = profile?;
-        check_ban(state, &profile.player_id, now)?;
-        return Ok(Who::Player(profile));
+    if let Some(profile) = Signer::of(state)?.read_token(credential, now).transpose()? {
+        let standing = Standing::Player(profile.player_id.clone());
+        return standing.check(state, now).map(|()| (Who::Player(profile), Some(standing)));
     }
     match ApiKey::id_in(credential).and_then(|id| state.get::<ApiKey>(&id)) {
-        Some(key) if hashes_to(&key.hash) => Ok(Who::Key { name: key.name.clone(), role: key.role }),
-        _ if admin_hash.is_some_and(hashes_to) => Ok(Who::Key { name: Name::ADMIN, role: Role::Admin }),
+        Some(key) if hashes_to(&key.hash) => {
+            Ok((Who::Key { name: key.name.clone(), role: key.role }, Some(Standing::Key(key.id))))
+        }
+        _ if admin_hash.is_some_and(hashes_to) => {
+            Ok((Who::Key { name: Name::ADMIN, role: Role::Admin }, None))
+        }
         _ => Err(Code::Unauthenticated
             .because("that is not a token or key of this deployment, or the key was revoked; sign in again")),
     }
-}
-
-/// Refuses a banned player, and tells them why.
-pub fn check_ban(state: &State, player: &PlayerId, now: Time) -> Result<(), Refusal> {
-    let Some(ban) = state.get::<Ban>(player) else { return Ok(()) };
-    ban.enforce(now).map_err(|refusal| match &ban.reason {
-        Some(reason) => refusal.detail("reason", reason),
-        None => refusal,
-    })
 }
 
 /// The player that a device's secret stands for, in any deployment and for good.

@@ -4,6 +4,7 @@
 //! poll, so they have none of a JWT's header or choice of algorithm.
 
 use std::net::IpAddr;
+use std::sync::Arc;
 
 use aws_lc_rs::hmac;
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD as BASE64, Engine};
@@ -24,12 +25,11 @@ type TokenClaims = (i64, PlayerId, Option<SmolStr>, bool);
 /// When it expires, the address, and the caller whom it is good for.
 type ProofClaims = (i64, IpAddr, Option<String>);
 
-pub struct Signer(hmac::Key);
+pub struct Signer(Arc<Secret>);
 
 impl Signer {
     pub fn of(state: &State) -> Result<Self, Refusal> {
-        let secret = state.get::<Secret>(&Secret::NAME).ok_or_else(store::unavailable)?;
-        Ok(Self(hmac::Key::new(hmac::HMAC_SHA256, secret.text.as_bytes())))
+        state.get::<Secret>(&Secret::NAME).cloned().map(Self).ok_or_else(store::unavailable)
     }
 
     pub fn token(&self, profile: &Profile, expires_at: Time) -> String {
@@ -62,18 +62,18 @@ impl Signer {
 
     /// A hash of `text` that can't be used to guess at it.
     pub fn fingerprint(&self, text: &str) -> String {
-        BASE64.encode(hmac::sign(&self.0, format!("request.{text}").as_bytes()))
+        BASE64.encode(hmac::sign(self.0.key(), format!("request.{text}").as_bytes()))
     }
 
     fn sign(&self, kind: &str, claims: &impl Serialize) -> String {
         let signed = format!("{kind}.{}", BASE64.encode(serde_json::to_vec(claims).unwrap_or_default()));
-        format!("{signed}.{}", BASE64.encode(hmac::sign(&self.0, signed.as_bytes())))
+        format!("{signed}.{}", BASE64.encode(hmac::sign(self.0.key(), signed.as_bytes())))
     }
 
     fn verify<T: DeserializeOwned>(&self, kind: &str, text: &str) -> Option<T> {
         let (signed, tag) = text.rsplit_once('.')?;
         let claims = signed.strip_prefix(kind)?.strip_prefix('.')?;
-        hmac::verify(&self.0, signed.as_bytes(), &BASE64.decode(tag).ok()?).ok()?;
+        hmac::verify(self.0.key(), signed.as_bytes(), &BASE64.decode(tag).ok()?).ok()?;
         serde_json::from_slice(&BASE64.decode(claims).ok()?).ok()
     }
 }

@@ -81,7 +81,7 @@ impl Bound {
 impl Ready {
     /// Serves until SIGTERM or Ctrl-C, and then drains. A second signal cuts the draining short.
     pub async fn serve(mut self) -> anyhow::Result<()> {
-        let router = api::router(self.app);
+        let gate = api::gate(self.app)?;
         tracing::info!(url = %self.url, version = env!("CARGO_PKG_VERSION"), "serving");
         let stop = async {
             self.signals.next().await;
@@ -91,7 +91,7 @@ impl Ready {
             _ = tokio::time::timeout(Duration::from_secs(secs.into()), self.signals.next()).await;
         };
         tokio::select! {
-            () = http::serve(self.app, router, self.listener, stop) => tracing::info!("stopped"),
+            () = http::serve(self.app, gate, self.listener, stop) => tracing::info!("stopped"),
             // These loops never end. Without one the node would look well and break its promises.
             Some(ended) = self.tasks.join_next() => anyhow::bail!("a background task stopped: {ended:?}"),
         }

@@ -163,11 +163,6 @@ impl Committer {
             missing.extend(outcome.missing);
         };
 
-        // A cold record and the view were read at different instants, so only Postgres can say that they agree.
-        if batch.is_empty() && fetched.cold.is_empty() && !jobs.is_empty() && self.stored_at.elapsed() < TICK
-        {
-            return Ok(Some(Settled { jobs: jobs.len(), commit: None }));
-        }
         match batch.store(&mut self.line).await? {
             Verdict::Stored { commit, clock_ms } => {
                 (self.clock_ms, self.stored_at) = (clock_ms, Instant::now());

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use tokio::sync::oneshot;
 
-use crate::domain::{Code, Draft, Key, Refusal};
+use crate::domain::{Draft, Key, Refusal};
 
 /// A rule that has not begun by then is refused, rather than run for a caller who has given up.
 const PATIENCE: Duration = Duration::from_secs(3);
@@ -46,9 +46,7 @@ impl<T: Send, R: FnMut(&mut Draft) -> Result<T, Refusal> + Send> Job for Pending
     fn run(&mut self, draft: &mut Draft) {
         // A bug in one rule must not take the node's only committer with it.
         let result = catch_unwind(AssertUnwindSafe(|| draft.run(&mut self.rule)));
-        self.result = Some(result.unwrap_or_else(|_| {
-            Err(Code::Unavailable.because("this call met a bug in Muster, which its log shows"))
-        }));
+        self.result = Some(result.unwrap_or_else(|_| Err(Refusal::bug())));
     }
 
     fn answer(self: Box<Self>) {

@@ -17,20 +17,22 @@ use crate::view::View;
 const QUEUE_LENGTH: usize = 8_192;
 
 /// The way to this node's committer.
-#[derive(Clone)]
-pub struct Commits(mpsc::Sender<Box<dyn Job>>);
+pub struct Commits {
+    queue: mpsc::Sender<Box<dyn Job>>,
+    view: Arc<View>,
+}
 
 impl Commits {
     /// Returns the handle, and the committer's loop, which must be spawned.
     pub fn new(view: Arc<View>, line: Line) -> (Self, impl Future<Output = ()>) {
-        let (sender, receiver) = mpsc::channel(QUEUE_LENGTH);
-        (Self(sender), Committer::new(view, line).run(receiver))
+        let (queue, receiver) = mpsc::channel(QUEUE_LENGTH);
+        (Self { queue, view: view.clone() }, Committer::new(view, line).run(receiver))
     }
 
     /// Runs a rule, perhaps more than once, and returns what it last said once that is durable.
     ///
-    /// A caller who is waiting for an answer must have passed the barrier, since a rule that changes
-    /// nothing is answered from the view alone.
+    /// This needs no barrier. Postgres confirms that what the rule read is current, even if it refused or
+    /// changed nothing.
     pub async fn run<T: Send + 'static>(
         &self,
         rule: impl FnMut(&mut Draft) -> Result<T, Refusal> + Send + 'static,
@@ -45,10 +47,15 @@ impl Commits {
         rule: impl FnMut(&mut Draft) -> Result<T, Refusal> + Send + 'static,
     ) -> Result<T, Refusal> {
         let (sender, receiver) = oneshot::channel();
-        if self.0.try_send(Box::new(Pending::new(rule, needs, sender))).is_err() {
+        if self.queue.try_send(Box::new(Pending::new(rule, needs, sender))).is_err() {
             return Err(Code::Unavailable
                 .because("this node has more writes waiting than it can take; try again shortly"));
         }
-        receiver.await.unwrap_or_else(|_| Err(store::unavailable()))
+        tokio::select! {
+            biased;
+            answer = receiver => answer.unwrap_or_else(|_| Err(store::unavailable())),
+            // The committer waits longer for Postgres than a caller should.
+            () = self.view.lost() => Err(store::unavailable()),
+        }
     }
 }

@@ -1,12 +1,13 @@
 //! What an operator sets up, and all nodes must agree on.
 
 use aws_lc_rs::digest::{SHA256, digest};
+use aws_lc_rs::hmac;
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD as BASE64, Engine};
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 use utoipa::ToSchema;
 
-use super::{Code, Issuer, KeyId, Name, PlayerId, QueueRules, Refusal, Role, Time};
+use super::{Code, Issuer, KeyId, Memo, Name, PlayerId, QueueRules, Refusal, Role, Time};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ApiKey {
@@ -38,11 +39,21 @@ impl ApiKey {
 /// What tokens and address proofs are signed with.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Secret {
-    pub text: String,
+    text: String,
+    #[serde(skip)]
+    key: Memo<hmac::Key>,
 }
 
 impl Secret {
     pub const NAME: Name = Name::known("signing");
+
+    pub fn new(text: String) -> Self {
+        Self { text, key: Memo::default() }
+    }
+
+    pub fn key(&self) -> &hmac::Key {
+        self.key.get_or_init(|| hmac::Key::new(hmac::HMAC_SHA256, self.text.as_bytes()))
+    }
 }
 
 /// A player who is shut out of everything.

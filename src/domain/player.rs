@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 use utoipa::ToSchema;
 
-use super::{Name, PlayerId, SessionId, TicketId, Time, Unknown};
+use super::{Memo, Name, PlayerId, SessionId, TicketId, Time, Unknown};
 
 /// Stored only while it holds something.
 #[skip_serializing_none]
@@ -16,12 +16,15 @@ pub struct Player {
     /// Oldest first.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub invites: Vec<Invitation>,
-    pub ticket: Option<WaitingTicket>,
+    pub ticket: Option<Box<WaitingTicket>>,
     /// The dedicated sessions that they host, which are not on their list.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub hosts: Vec<SessionId>,
     /// When their list last changed.
     pub updated_at: Time,
+    /// Of their list as it is sent, so that an unchanged poll renders nothing.
+    #[serde(skip)]
+    pub list_hash: Memo<u64>,
     #[serde(flatten)]
     pub unknown: Unknown,
 }

@@ -60,6 +60,11 @@ impl Refusal {
         Code::InvalidRequest.because(format!("{field} {problem}")).field(field)
     }
 
+    /// What a caller is told of a panic.
+    pub fn bug() -> Self {
+        Code::Unavailable.because("this call met a bug in Muster, which its log shows")
+    }
+
     pub fn field(mut self, field: impl Into<String>) -> Self {
         self.field = Some(field.into());
         self

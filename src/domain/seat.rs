@@ -57,8 +57,8 @@ pub struct Seat {
 pub enum Hold {
     /// The player was here, and is expected back.
     Reconnect,
-    /// This party leader is bringing the player along.
-    Party(PlayerId),
+    /// This party leader is bringing the player along. Boxed, since few seats have one.
+    Party(Box<PlayerId>),
 }
 
 impl Seat {

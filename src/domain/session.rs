@@ -35,7 +35,6 @@ pub struct Session {
     pub network: Option<Network>,
     /// Whether it counts toward that network's limit on sessions.
     pub counted: bool,
-    pub settings: Arc<Settings>,
     /// In seating order. Each is stored by itself, so that one change does not rewrite them all.
     #[serde(skip)]
     pub seats: Vec<Arc<Seat>>,
@@ -50,11 +49,20 @@ pub struct Session {
     #[serde(rename = "match")]
     pub game: Option<Arc<MatchLink>>,
     pub pool: Option<Arc<PoolLink>>,
-    /// One for each [`Sight`].
+    /// Last, since Postgres leaves out of its log the tail that a row shares with its old version.
+    pub settings: Arc<Settings>,
     #[serde(skip)]
-    pub memo: [Memo<Rendered>; 3],
+    pub memo: Renderings,
     #[serde(flatten)]
     pub unknown: Unknown,
+}
+
+/// One for each [`Sight`].
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Renderings {
+    pub listing: Memo<Rendered>,
+    /// A member's and the host's. Boxed, since only large sessions keep them.
+    pub inside: Memo<Box<[Memo<Rendered>; 2]>>,
 }
 
 #[skip_serializing_none]

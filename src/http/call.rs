@@ -1,4 +1,5 @@
 //! The caller of a request. A handler's `Call<Who>` says who may call it, and that the view is current.
+//! A handler that only commits a rule takes a `Write<Who>`, and spares itself the barrier.
 
 use std::marker::PhantomData;
 
@@ -7,10 +8,10 @@ use axum::http::header;
 use axum::http::request::Parts;
 use parking_lot::RwLockReadGuard;
 
-use super::gate::ClientIp;
+use super::client_ip::ClientIp;
 use super::{App, Result};
-use crate::auth;
-use crate::domain::{ApiKey, Caller, Code, Key, Name, Refusal, Role, Who};
+use crate::auth::{self, Signer, Standing};
+use crate::domain::{Caller, Code, Refusal, Role, Who};
 use crate::view::State;
 
 /// Who may make a call, as far as that is known without the record that it is about.
@@ -74,29 +75,26 @@ macro_rules! roles {
 
 roles!(Keyholder: Community, Backend: Backend, Admin: Admin);
 
-pub struct Call<A = SignedIn> {
+pub struct Call<A = SignedIn, const CURRENT: bool = true> {
     pub app: App,
     pub caller: Caller,
-    /// The record whose change would shut this caller out: their ban, or their key.
-    pub(super) standing: Option<Key>,
+    pub(super) standing: Option<Standing>,
     audience: PhantomData<fn() -> A>,
 }
+
+/// A call that can't read the view, which may be behind. Its commit checks all that its rule reads.
+pub type Write<A = SignedIn> = Call<A, false>;
 
 impl<A> Call<A> {
     /// The live records, with every write that was acknowledged before this request began.
     pub fn state(&self) -> RwLockReadGuard<'static, State> {
         self.app.node.view.read()
     }
+}
 
-    /// Refuses a caller who has been banned, or whose key has been revoked, since the request began.
-    pub(super) fn check_standing(&self, state: &State) -> Result<()> {
-        match &self.standing {
-            Some(Key::Ban(player)) => auth::check_ban(state, player, self.app.node.now()),
-            Some(key) if state.records.find(key).is_none() => {
-                Err(Code::Unauthenticated.because("the key has been revoked"))
-            }
-            _ => Ok(()),
-        }
+impl<A, const CURRENT: bool> Call<A, CURRENT> {
+    pub fn signer(&self) -> Result<Signer> {
+        Signer::of(&self.app.node.view.read())
     }
 }
 
@@ -107,7 +105,7 @@ impl Call<Anyone> {
     }
 }
 
-impl<A: Audience> FromRequestParts<App> for Call<A> {
+impl<A: Audience, const CURRENT: bool> FromRequestParts<App> for Call<A, CURRENT> {
     type Rejection = Refusal;
 
     async fn from_request_parts(parts: &mut Parts, &app: &App) -> Result<Self> {
@@ -116,19 +114,17 @@ impl<A: Audience> FromRequestParts<App> for Call<A> {
             return Err(no_credential());
         }
         let node = &app.node;
-        node.view.barrier().await.or_else(|refusal| if A::NEEDS_DATABASE { Err(refusal) } else { Ok(()) })?;
-        let who = match credential {
-            Some(credential) => {
-                auth::identify(credential, app.admin_hash.as_deref(), &node.view.read(), node.now())?
-            }
-            None => Who::Nobody,
+        let identify = || match credential {
+            Some(text) => auth::identify(text, app.admin_hash.as_deref(), &node.view.read(), node.now()),
+            None => Ok((Who::Nobody, None)),
         };
-        let standing = match &who {
-            Who::Player(profile) => Some(Key::Ban(profile.player_id.clone())),
-            Who::Key { name, .. } if *name != Name::ADMIN => {
-                credential.and_then(ApiKey::id_in).map(Key::ApiKey)
-            }
-            _ => None,
+        // A view that is behind may lack a new key or keep a lifted ban, so it is never reason to refuse.
+        let (who, standing) = match (!CURRENT && node.view.is_connected()).then(identify) {
+            Some(Ok(known)) => known,
+            _ => match node.view.barrier().await {
+                Err(refusal) if A::NEEDS_DATABASE => return Err(refusal),
+                _ => identify()?,
+            },
         };
         let ClientIp(ip) = parts.extensions.get().copied().ok_or_else(no_credential)?;
         let caller = Caller { who, ip };

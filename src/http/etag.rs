@@ -5,7 +5,14 @@ use axum::http::{HeaderMap, HeaderName, HeaderValue};
 const DIGITS: usize = 16;
 
 pub fn header(hash: u64) -> Option<HeaderValue> {
-    format!("\"{hash:016x}\"").try_into().ok()
+    let mut tag = [b'"'; DIGITS + 2];
+    tag[1..=DIGITS].copy_from_slice(&hex(hash));
+    HeaderValue::from_bytes(&tag).ok()
+}
+
+/// As `{:016x}`, which is slow for something that every reply does twice.
+pub fn hex(number: u64) -> [u8; DIGITS] {
+    std::array::from_fn(|at| b"0123456789abcdef"[(number >> (60 - 4 * at)) as usize & 15])
 }
 
 /// The tags of an `If-None-Match` or an `If-Match`.

@@ -1,150 +1,137 @@
 //! What every request passes on its way in and out: its id, its address, its method, the error shape, the log.
 
-use std::net::{IpAddr, SocketAddr};
+use std::net::IpAddr;
 use std::panic::AssertUnwindSafe;
-use std::sync::Once;
 use std::time::Instant;
 
 use axum::Router;
 use axum::body::Body;
-use axum::extract::MatchedPath;
-use axum::http::{HeaderMap, HeaderName, HeaderValue, Method, Request, Uri, header};
+use axum::http::{HeaderMap, HeaderName, HeaderValue, Method, Request, header};
 use axum::response::{IntoResponse, Response};
 use futures_util::FutureExt;
 use hyper::body::Incoming;
-use ipnet::IpNet;
+use smol_str::SmolStr;
 use tower::Service;
 
-use super::App;
-use crate::domain::{Code, Network, Refusal, check, limits};
+use super::client_ip::{ClientIp, client_ip};
+use super::{App, etag, gzip};
+use crate::domain::{Code, Refusal, check, limits};
 use crate::telemetry::metrics;
 use crate::wire::{self, ErrorDoc};
 
 const REQUEST_ID: HeaderName = HeaderName::from_static("x-request-id");
-const FORWARDED_FOR: HeaderName = HeaderName::from_static("x-forwarded-for");
 
-/// The address of the client itself, behind any trusted proxies.
-#[derive(Clone, Copy)]
-pub struct ClientIp(pub IpAddr);
-
-/// The pattern of the route that answered.
-#[derive(Clone)]
-pub struct Route(MatchedPath);
-
-/// Carries the route's pattern out of the router, for metrics to be labelled by.
-pub async fn label_route(route: MatchedPath, mut response: Response) -> Response {
-    response.extensions_mut().insert(Route(route));
-    response
-}
-
-pub fn pass(
+pub struct Gate {
     app: App,
-    router: &Router,
-    peer: IpAddr,
-    mut request: Request<Incoming>,
-) -> impl Future<Output = Response> + use<> {
-    let began = Instant::now();
-    let request_id = request_id(request.headers());
-    let ip = client_ip(peer, request.headers(), &app.node.config.trusted_proxies);
-    request.extensions_mut().insert(ClientIp(ip));
-    let overridden = override_method(&mut request);
-    let (method, uri) = (method_name(request.method()), request.uri().clone());
-    let answer = overridden.map(|()| AssertUnwindSafe(router.clone().call(request)).catch_unwind());
-
-    async move {
-        let mut response = match answer {
-            Ok(answer) => answer.await.map_or_else(
-                |_| {
-                    Code::Unavailable
-                        .because("this call met a bug in Muster, which its log shows")
-                        .into_response()
-                },
-                IntoResponse::into_response,
-            ),
-            Err(refusal) => refusal.into_response(),
-        };
-        let id = request_id.to_str().unwrap_or_default();
-        let refusal = response.extensions_mut().remove::<Refusal>();
-        if let Some(refusal) = &refusal {
-            response.headers_mut().remove(header::CONTENT_LENGTH);
-            *response.body_mut() = Body::from(wire::render(&ErrorDoc::new(refusal, id)).json);
-        }
-        record(&response, refusal.as_ref(), method, &uri, ip, id, began);
-        if app.node.is_draining() {
-            // So that a balancer holds no idle connection to this node when it stops.
-            response.headers_mut().insert(header::CONNECTION, HeaderValue::from_static("close"));
-        }
-        response.headers_mut().insert(REQUEST_ID, request_id);
-        response
-    }
+    router: Router,
+    /// The API's routes, to label metrics by. A layer that asked the router would cost several times as much.
+    patterns: matchit::Router<String>,
 }
 
-/// Logs the path but never the query, the body or a refusal's words, any of which may repeat a secret.
-fn record(
-    response: &Response,
-    refusal: Option<&Refusal>,
-    method: &'static str,
-    uri: &Uri,
-    ip: IpAddr,
-    request_id: &str,
+/// What is kept of a request until it is answered. It is all copied, so that a held poll pins no read buffer.
+struct Visit {
     began: Instant,
-) {
-    let route = response.extensions().get::<Route>().map(|route| route.0.as_str());
-    let (status, took) = (response.status().as_u16(), began.elapsed());
-    let wait = uri.query().is_some_and(|query| query.split('&').any(|pair| pair.starts_with("wait=")));
-    metrics::request_answered(method, route.unwrap_or("unknown"), wait, status, took);
+    id: HeaderValue,
+    ip: IpAddr,
+    method: &'static str,
+    route: Option<&'static str>,
+    path: SmolStr,
+    waits: bool,
+    accepts_gzip: bool,
+}
 
-    let path = if route.is_some() { uri.path() } else { "(no such route)" };
-    let error = refusal.map(|refusal| tracing::field::debug(refusal.code));
-    let ms = took.as_micros() as f64 / 1_000.0;
-    let is_routine =
-        matches!(method, "GET" | "HEAD") || path.ends_with("/heartbeat") || path.ends_with("/search");
-    // A flood that is being turned away must not fill the log as well.
-    if (is_routine && status < 400) || status == 429 {
-        tracing::debug!(request_id, method, path, status, error, ms, %ip, "answered");
-    } else {
-        tracing::info!(request_id, method, path, status, error, ms, %ip, "answered");
+impl Gate {
+    pub fn install(
+        app: App,
+        router: Router,
+        routes: impl IntoIterator<Item = String>,
+    ) -> anyhow::Result<&'static Self> {
+        let mut patterns = matchit::Router::new();
+        routes.into_iter().try_for_each(|route| patterns.insert(route.clone(), route))?;
+        Ok(Box::leak(Box::new(Self { app, router, patterns })))
     }
-}
 
-pub fn new_request_id() -> String {
-    format!("{:016x}", rand::random::<u64>())
-}
+    pub fn pass(
+        &'static self,
+        peer: IpAddr,
+        mut request: Request<Incoming>,
+    ) -> impl Future<Output = Response> {
+        let overridden = override_method(&mut request);
+        let visit = self.note(peer, &request);
+        request.extensions_mut().insert(ClientIp(visit.ip));
+        let answer = overridden.map(|()| AssertUnwindSafe(self.router.clone().call(request)).catch_unwind());
 
-fn request_id(headers: &HeaderMap) -> HeaderValue {
-    let is_sane = |id: &&HeaderValue| {
-        (1..=limits::TEXT_CHARS).contains(&id.len())
-            && id.as_bytes().iter().all(|byte| (b' '..=b'~').contains(byte))
-    };
-    let given = headers.get(REQUEST_ID).filter(is_sane).cloned();
-    given.or_else(|| new_request_id().try_into().ok()).unwrap_or(HeaderValue::from_static("-"))
-}
-
-/// The last address in `X-Forwarded-For` that is not a trusted proxy. Whatever comes before it may be forged.
-fn client_ip(peer: IpAddr, headers: &HeaderMap, proxies: &[IpNet]) -> IpAddr {
-    let is_proxy = |ip: IpAddr| proxies.iter().any(|network| network.contains(&ip));
-    if !is_proxy(peer) && Network::of(peer) == Network::Private && headers.contains_key(FORWARDED_FOR) {
-        static WARNED: Once = Once::new();
-        WARNED.call_once(|| {
-            tracing::warn!(%peer, "ignoring X-Forwarded-For from an address that is not in --trusted-proxies; if that is your load balancer, every host will be listed at its address");
-        });
-    }
-    let mut hops = headers
-        .get_all(FORWARDED_FOR)
-        .iter()
-        .rev()
-        .flat_map(|line| line.as_bytes().rsplit(|&byte| byte == b','));
-    let mut client = peer;
-    while is_proxy(client) {
-        let hop = hops.next().and_then(|hop| str::from_utf8(hop.trim_ascii()).ok());
-        match hop.and_then(|hop| {
-            hop.parse().ok().or_else(|| hop.parse::<SocketAddr>().ok().map(|socket| socket.ip()))
-        }) {
-            Some(ip) => client = IpAddr::to_canonical(&ip),
-            None => break,
+        async move {
+            let mut response = match answer {
+                Ok(answer) => answer.await.map_err(|_| Refusal::bug()).into_response(),
+                Err(refusal) => refusal.into_response(),
+            };
+            let refusal = response.extensions_mut().remove::<Refusal>();
+            if let Some(refusal) = &refusal {
+                response.headers_mut().remove(header::CONTENT_LENGTH);
+                *response.body_mut() = Body::from(wire::render(&ErrorDoc::new(refusal, visit.id())).json);
+            }
+            visit.record(response.status().as_u16(), refusal.map(|refusal| refusal.code));
+            if self.app.node.is_draining() {
+                // So that a balancer holds no idle connection to this node when it stops.
+                response.headers_mut().insert(header::CONNECTION, HeaderValue::from_static("close"));
+            }
+            response.headers_mut().insert(REQUEST_ID, visit.id);
+            if visit.accepts_gzip && gzip::is_large(&response) {
+                return Box::pin(gzip::compress(response)).await;
+            }
+            response
         }
     }
-    client
+
+    fn note(&'static self, peer: IpAddr, request: &Request<Incoming>) -> Visit {
+        let (uri, headers) = (request.uri(), request.headers());
+        let route = self.patterns.at(uri.path()).ok().map(|found| found.value.as_str());
+        Visit {
+            began: Instant::now(),
+            id: given_request_id(headers).unwrap_or_else(new_request_id),
+            ip: client_ip(peer, headers, &self.app.node.config.trusted_proxies),
+            method: method_name(request.method()),
+            route,
+            path: if route.is_some() { uri.path() } else { "(not an API route)" }.into(),
+            waits: uri.query().is_some_and(|query| query.split('&').any(|pair| pair.starts_with("wait="))),
+            accepts_gzip: gzip::is_accepted(headers),
+        }
+    }
+}
+
+impl Visit {
+    fn id(&self) -> &str {
+        self.id.to_str().unwrap_or_default()
+    }
+
+    /// Logs the path but never the query, the body or a refusal's words, any of which may repeat a secret.
+    fn record(&self, status: u16, error: Option<Code>) {
+        let &Self { method, ip, .. } = self;
+        let (path, took) = (self.path.as_str(), self.began.elapsed());
+        metrics::request_answered(method, self.route.unwrap_or("other"), self.waits, status, took);
+
+        let (error, ms) = (error.map(tracing::field::debug), took.as_micros() as f64 / 1_000.0);
+        let is_routine =
+            matches!(method, "GET" | "HEAD") || path.ends_with("/heartbeat") || path.ends_with("/search");
+        // A flood that is being turned away must not fill the log as well.
+        if (is_routine && status < 400) || status == 429 {
+            tracing::debug!(request_id = self.id(), method, path, status, error, ms, %ip, "answered");
+        } else {
+            tracing::info!(request_id = self.id(), method, path, status, error, ms, %ip, "answered");
+        }
+    }
+}
+
+pub fn new_request_id() -> HeaderValue {
+    HeaderValue::from_bytes(&etag::hex(rand::random())).unwrap_or(HeaderValue::from_static("-"))
+}
+
+fn given_request_id(headers: &HeaderMap) -> Option<HeaderValue> {
+    let id = headers.get(REQUEST_ID)?.as_bytes();
+    let is_sane =
+        (1..=limits::TEXT_CHARS).contains(&id.len()) && id.iter().all(|byte| (b' '..=b'~').contains(byte));
+    is_sane.then(|| HeaderValue::from_bytes(id).ok())?
 }
 
 /// `POST …?_method=PATCH`, for clients that have only GET and POST.

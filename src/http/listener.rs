@@ -6,21 +6,18 @@ use std::pin::pin;
 use std::time::Duration;
 
 use anyhow::Context;
-use axum::Router;
-use axum::http::{HeaderName, Method, header};
+use axum::http::{HeaderName, Method, Request, header};
+use futures_util::FutureExt;
 use hyper::server::conn::http1;
 use hyper_util::rt::{TokioIo, TokioTimer};
-use hyper_util::service::TowerToHyperService;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::{TcpListener, TcpSocket, TcpStream};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
-use tower::ServiceBuilder;
-use tower_http::compression::predicate::{DefaultPredicate, Predicate, SizeAbove};
-use tower_http::compression::{CompressionLayer, CompressionLevel};
+use tower::{Layer, ServiceExt};
 use tower_http::cors::{AllowHeaders, AllowOrigin, CorsLayer};
 
-use super::{App, gate};
+use super::{App, Gate, gate};
 use crate::domain::{Code, limits};
 use crate::wire::{self, ErrorDoc};
 
@@ -31,7 +28,6 @@ const LAST_REQUESTS: Duration = Duration::from_secs(10);
 /// Files that are not clients' connections: the database's, webhooks', and those being turned away.
 const SPARE_FILES: u64 = 384;
 const TURNING_AWAY_AT_ONCE: usize = 128;
-const GZIP_FROM_BYTES: u16 = 2_048;
 
 /// Takes the port, so that one in use fails early, but accepts nothing until [`serve`].
 pub fn bind(address: SocketAddr) -> anyhow::Result<TcpSocket> {
@@ -44,10 +40,9 @@ pub fn bind(address: SocketAddr) -> anyhow::Result<TcpSocket> {
 }
 
 /// Serves until `stop` resolves, and then until the requests in flight are answered.
-pub async fn serve(app: App, router: Router, listener: TcpListener, stop: impl Future<Output = ()>) {
-    let router: &'static Router = Box::leak(Box::new(router));
+pub async fn serve(app: App, gate: &'static Gate, listener: TcpListener, stop: impl Future<Output = ()>) {
     let most = most_connections(app.node.config.max_connections);
-    let layers = ServiceBuilder::new().layer(cors(app)).layer(compression());
+    let cors: &'static CorsLayer = Box::leak(Box::new(cors(app)));
     let mut http = http1::Builder::new();
     http.timer(TokioTimer::new()).header_read_timeout(IDLE_TIMEOUT);
     http.max_buf_size(limits::HEADER_BYTES).max_header_size(limits::HEADER_BYTES);
@@ -75,12 +70,16 @@ pub async fn serve(app: App, router: Router, listener: TcpListener, stop: impl F
             continue;
         }
         _ = stream.set_nodelay(true);
-        let service = layers.clone().service_fn(move |request| {
-            let response = gate::pass(app, router, peer.ip().to_canonical(), request);
-            async { Ok::<_, Infallible>(response.await) }
+        let pass = move |request| gate.pass(peer.ip().to_canonical(), request).map(Ok::<_, Infallible>);
+        let service = hyper::service::service_fn(move |request: Request<_>| {
+            // Only a browser has a use for CORS, and it always says where it comes from.
+            if request.headers().contains_key(header::ORIGIN) {
+                Box::pin(cors.layer(tower::service_fn(pass)).oneshot(request)).left_future()
+            } else {
+                pass(request).right_future()
+            }
         });
-        let mut connection =
-            Box::pin(http.serve_connection(TokioIo::new(stream), TowerToHyperService::new(service)));
+        let mut connection = Box::pin(http.serve_connection(TokioIo::new(stream), service));
         let closing = closing.child_token();
         connections.spawn(async move {
             if closing.run_until_cancelled(connection.as_mut()).await.is_none() {
@@ -98,7 +97,8 @@ pub async fn serve(app: App, router: Router, listener: TcpListener, stop: impl F
 async fn turn_away(mut stream: TcpStream) -> std::io::Result<()> {
     let refusal =
         Code::Unavailable.because("this node has as many connections as it takes; try again shortly");
-    let body = wire::render(&ErrorDoc::new(&refusal, &gate::new_request_id())).json;
+    let body =
+        wire::render(&ErrorDoc::new(&refusal, gate::new_request_id().to_str().unwrap_or_default())).json;
     let head = "HTTP/1.1 503 Service Unavailable\r\nretry-after: 1\r\nconnection: close\r\ncontent-type: application/json";
     stream
         .write_all(&[format!("{head}\r\ncontent-length: {}\r\n\r\n", body.len()).as_bytes(), &body].concat())
@@ -137,10 +137,4 @@ fn cors(app: App) -> CorsLayer {
     } else {
         layer.allow_origin(origins.clone()).vary([header::ORIGIN])
     }
-}
-
-fn compression() -> CompressionLayer<impl Predicate> {
-    CompressionLayer::new()
-        .quality(CompressionLevel::Fastest)
-        .compress_when(DefaultPredicate::new().and(SizeAbove::new(GZIP_FROM_BYTES.into())))
 }

@@ -1,8 +1,10 @@
 //! What lies between a socket and a handler: connections, callers, input, writes, polls and replies.
 
 mod call;
+mod client_ip;
 mod etag;
 mod gate;
+mod gzip;
 mod input;
 mod listener;
 mod pace;
@@ -17,8 +19,8 @@ use std::sync::Arc;
 use metrics_exporter_prometheus::PrometheusHandle;
 use tokio::sync::Semaphore;
 
-pub use self::call::{Admin, Anyone, Backend, Call, Keyholder, Monitor, Player, SigningIn};
-pub use self::gate::label_route;
+pub use self::call::{Admin, Anyone, Backend, Call, Keyholder, Monitor, Player, SigningIn, Write};
+pub use self::gate::Gate;
 pub use self::input::{Input, Nothing};
 pub use self::listener::{bind, serve};
 pub use self::path::PlayerRef;

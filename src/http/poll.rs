@@ -7,6 +7,7 @@ use tokio::time::Instant;
 use utoipa::IntoParams;
 
 use super::{Call, Input, Reply, Result};
+use crate::auth::Standing;
 use crate::domain::{Key, Refusal, Rendered, limits};
 use crate::store;
 use crate::view::{State, Watch};
@@ -20,6 +21,11 @@ pub struct Wait {
 }
 
 impl<P, B, Q> Input<P, B, Q> {
+    /// The document with this hash, if the caller has it. It won't be sent, so it need not be rendered.
+    pub fn already_has(&self, hash: u64) -> Option<Rendered> {
+        self.tags.include(hash).then(|| Rendered { json: Default::default(), hash })
+    }
+
     /// The document, or 304 if the caller has it.
     pub fn conditional(&self, document: Rendered) -> Reply {
         let unchanged = self.tags.include(document.hash);
@@ -51,18 +57,16 @@ impl<A> Call<A> {
         loop {
             let pause = {
                 let state = self.state();
-                if held.is_some() {
-                    self.check_standing(&state)?;
+                if let Some(standing) = self.standing.as_ref().filter(|_| held.is_some()) {
+                    standing.check(&state, node.now())?;
                 }
                 let document = read(&state)?;
                 let is_news = !input.tags.include(document.hash);
                 let may_pause = !is_over && !has_had_its_turn && input.tags.are_given();
                 if !is_news && !is_over {
-                    Pause::ForChange(
-                        node.view
-                            .waiters
-                            .watch(sources(&state).into_iter().chain(self.standing.clone()).collect()),
-                    )
+                    let mut keys = sources(&state);
+                    keys.extend(self.standing.as_ref().map(Standing::record));
+                    Pause::ForChange(node.view.waiters.watch(keys))
                 } else if let Some(turn) =
                     may_pause.then(|| self.app.pace.book(document.json.len())).flatten()
                 {

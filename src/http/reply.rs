@@ -53,7 +53,7 @@ impl IntoResponse for Reply {
         let mut response = Response::new(Body::from(self.json));
         *response.status_mut() = self.status;
         let headers = response.headers_mut();
-        headers.reserve(12);
+        headers.reserve(6);
         if self.status != StatusCode::NOT_MODIFIED {
             headers.insert(header::CONTENT_TYPE, JSON);
         }

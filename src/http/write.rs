@@ -10,6 +10,7 @@ use utoipa::ToSchema;
 use super::etag::Tags;
 use super::path::InSession;
 use super::{App, Call, Input, Reply, Result};
+use crate::auth::Standing;
 use crate::domain::rules::leases;
 use crate::domain::{Caller, Code, Draft, Key, Refusal, Replay, Session, SessionId, Sight, check, limits};
 use crate::wire;
@@ -58,19 +59,22 @@ enum Answer<T> {
     Ready(Reply),
 }
 
-impl<A> Call<A> {
+impl<A, const CURRENT: bool> Call<A, CURRENT> {
     /// Commits a rule that takes no `Idempotency-Key`.
     pub async fn commit<T: Send + 'static>(
         self,
         mut rule: impl FnMut(&mut Draft, &Caller) -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        let Self { app, caller, .. } = self;
-        app.node.commits.run(move |draft| acting(draft, &caller, |draft| rule(draft, &caller))).await
+        let Self { app, caller, standing, .. } = self;
+        app.node
+            .commits
+            .run(move |draft| admit(draft, &caller, &standing).and_then(|()| rule(draft, &caller)))
+            .await
     }
 
     /// Commits a write to a session or a ticket. Its reply is stored with it, if it has an `Idempotency-Key`.
     pub async fn write<P, B, Q, T>(
-        &self,
+        self,
         mut input: Input<P, B, Q>,
         mut rule: impl FnMut(&mut Draft, &Caller, &Input<P, B, Q>) -> Result<T> + Send + 'static,
     ) -> Result
@@ -78,7 +82,7 @@ impl<A> Call<A> {
         Input<P, B, Q>: Send + 'static,
         T: Into<Reply> + Send + 'static,
     {
-        let (app, caller) = (self.app, self.caller.clone());
+        let Self { app, caller, standing, .. } = self;
         let mut claim = input
             .idempotency
             .take()
@@ -86,7 +90,8 @@ impl<A> Call<A> {
             .transpose()?;
         let needs = claim.as_ref().map(|claim| Key::Replay(claim.id.clone()));
         let answer = app.node.commits.run_with(needs, move |draft| {
-            let mut rule = |draft: &mut Draft| acting(draft, &caller, |draft| rule(draft, &caller, &input));
+            admit(draft, &caller, &standing)?;
+            let mut rule = |draft: &mut Draft| rule(draft, &caller, &input);
             match &mut claim {
                 Some(claim) => claim.once(app, draft, &caller, |draft| rule(draft).map(Into::into)),
                 None => rule(draft).map(Answer::Later),
@@ -101,7 +106,7 @@ impl<A> Call<A> {
     /// As [`Self::write`], for a change to the session in the path. It counts as the host's heartbeat,
     /// and the reply is the session.
     pub async fn change<P: InSession, B, Q>(
-        &self,
+        self,
         input: Input<P, B, Q>,
         mut rule: impl FnMut(&mut Draft, &Caller, &Input<P, B, Q>) -> Result<()> + Send + 'static,
     ) -> Result
@@ -146,13 +151,10 @@ impl<B, Q> Input<SessionId, B, Q> {
     }
 }
 
-/// Runs a rule in a caller's name. A ban that commits first stops it, though the request came earlier.
-fn acting<T>(draft: &mut Draft, caller: &Caller, rule: impl FnOnce(&mut Draft) -> Result<T>) -> Result<T> {
+/// Starts a rule in a caller's name. A ban or a revocation that commits first stops it.
+fn admit(draft: &mut Draft, caller: &Caller, standing: &Option<Standing>) -> Result<()> {
     draft.act_as(caller);
-    if let Some(ban) = caller.player_id().and_then(|player| draft.get::<crate::domain::Ban>(player)) {
-        ban.enforce(draft.now())?;
-    }
-    rule(draft)
+    standing.as_ref().map_or(Ok(()), |standing| standing.check_in(draft))
 }
 
 /// One caller's `Idempotency-Key`, and the request that came with it.

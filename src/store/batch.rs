@@ -1,13 +1,11 @@
 //! Storing a batch of changes, in one statement.
 
-use std::sync::Arc;
-
-use serde_json::value::RawValue;
 use uuid::Uuid;
 
-use super::feed::{Change, Commit, Entry, Position};
+use super::encoded::Encoded;
+use super::feed::{self, Change, Commit, Position};
 use super::{Line, Result, format};
-use crate::domain::{Key, Lease, Outcome, Record, Records, Seat, Session};
+use crate::domain::{Key, Lease, Outcome, Records};
 use crate::sabotage;
 
 /// The most that the service clock moves between two commits, so the most of an outage that leases feel.
@@ -25,7 +23,7 @@ pub struct Batch {
 }
 
 pub enum Verdict {
-    /// `commit` is `None` if only leases changed.
+    /// `commit` is `None` if no record changed.
     Stored { commit: Option<Commit>, clock_ms: i64 },
     /// Another node has changed what the rules read, or these leases have not run out after all.
     Conflict { running: Vec<Lease> },
@@ -44,16 +42,6 @@ struct Columns<'a> {
 type Docs<'a> = Vec<Option<&'a str>>;
 type SeatColumns<'a> = (Vec<Uuid>, Vec<i64>, Vec<Option<String>>, Vec<Option<String>>, Docs<'a>);
 
-/// One changed record as JSON, rendered once for both its table and the feed.
-struct Encoded<'a> {
-    key: &'a Key,
-    id: String,
-    doc: Option<Box<RawValue>>,
-    session: Option<&'a Session>,
-    seats: Vec<(&'a Seat, Box<RawValue>)>,
-    vacated: Vec<u64>,
-}
-
 impl Batch {
     pub fn new(outcome: Outcome, records: &Records, view: Position, read_from: i64) -> Self {
         let mut before = Records::default();
@@ -63,21 +51,15 @@ impl Batch {
         Self { view, read_from, outcome, before }
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.outcome.changes.records.is_empty() && self.outcome.changes.leases.is_empty()
-    }
-
     pub async fn store(self, line: &mut Line) -> Result<Verdict> {
         let changes = &self.outcome.changes;
         let encoded = changes
             .records
             .iter()
-            .map(|(key, record)| self.encode(key, record.as_ref()))
+            .map(|(key, record)| Encoded::new(key, self.before.find(key), record.as_ref()))
             .collect::<Result<Vec<_>>>()?;
         let mut columns = Columns::default();
         encoded.iter().for_each(|record| columns.add(record));
-        let entries: Vec<Entry> =
-            encoded.iter().filter(|record| record.key.is_live()).map(Encoded::entry).collect();
         let written: Vec<i64> =
             encoded.iter().map(|record| format::key_hash(record.key.kind(), &record.id)).collect();
         let reads = self.outcome.reads.iter().filter(|_| !sabotage::disables("conflicts"));
@@ -91,11 +73,11 @@ impl Batch {
                     event.kind.name(),
                     event.session_id.map(|id| id.0),
                     event.player_id.as_ref().map(|id| id.canonical()),
-                    doc.get(),
+                    doc.as_str(),
                 )
             })
             .collect();
-        let (stamp, feed): (i64, _) = (rand::random(), format::encode(&entries)?);
+        let (stamp, feed): (i64, _) = (rand::random(), feed::encode(&encoded)?);
 
         let sql = "SELECT * FROM commit_batch($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15,
                                               $16, $17, $18, $19, $20, $21, $22, $23, $24, $25, $26, $27, $28, $29, $30)";
@@ -105,7 +87,7 @@ impl Batch {
             .bind(self.view.seq).bind(self.view.stamp).bind(self.read_from).bind(reads)
             .bind(changes.lapsed.iter().map(Lease::to_string).collect::<Vec<_>>())
             .bind(if sabotage::disables("clock") { 86_400_000 } else { CLOCK_STEP_MS })
-            .bind(stamp).bind(written).bind(format::FORMAT).bind(feed.get())
+            .bind(stamp).bind(written).bind(format::FORMAT).bind(feed)
             .bind(sessions.0).bind(sessions.1).bind(sessions.2).bind(sessions.3)
             .bind(seats.0).bind(seats.1).bind(seats.2).bind(seats.3).bind(seats.4)
             .bind(players.0).bind(players.1)
@@ -121,7 +103,6 @@ impl Batch {
             });
         }
 
-        drop(entries);
         drop(encoded);
         let records = self.outcome.changes.records;
         let commit = (!records.is_empty()).then(|| Commit {
@@ -135,59 +116,16 @@ impl Batch {
         });
         Ok(Verdict::Stored { commit, clock_ms })
     }
-
-    fn encode<'a>(&'a self, key: &'a Key, record: Option<&'a Record>) -> Result<Encoded<'a>> {
-        let session = as_session(record);
-        let (old, new) = (seats_of(as_session(self.before.find(key))), seats_of(session));
-        let missing_from = |seats: &'a [Arc<Seat>]| {
-            move |seat: &&Arc<Seat>| {
-                !seats
-                    .binary_search_by_key(&seat.number, |other| other.number)
-                    .is_ok_and(|at| Arc::ptr_eq(&seats[at], seat))
-            }
-        };
-        Ok(Encoded {
-            key,
-            id: key.id(),
-            doc: record.map(format::encode).transpose()?,
-            session,
-            seats: new
-                .iter()
-                .filter(missing_from(old))
-                .map(|seat| Ok((&**seat, format::encode(seat)?)))
-                .collect::<Result<_>>()?,
-            vacated: old.iter().filter(missing_from(new)).map(|seat| seat.number).collect(),
-        })
-    }
-}
-
-fn as_session(record: Option<&Record>) -> Option<&Session> {
-    if let Some(Record::Session(session)) = record { Some(session) } else { None }
-}
-
-fn seats_of(session: Option<&Session>) -> &[Arc<Seat>] {
-    session.map_or(&[], |session| &session.seats)
-}
-
-impl Encoded<'_> {
-    fn entry(&self) -> Entry<'_> {
-        Entry {
-            kind: self.key.kind().into(),
-            id: self.id.as_str().into(),
-            doc: self.doc.as_deref(),
-            seats: self.seats.iter().map(|(_, doc)| &**doc).collect(),
-            vacated: self.vacated.clone(),
-        }
-    }
 }
 
 impl<'a> Columns<'a> {
     fn add(&mut self, record: &'a Encoded) {
-        let doc = record.doc.as_deref().map(RawValue::get);
+        let doc = record.doc.as_deref();
         match record.key {
             Key::Session(id) => {
-                let slots = record.session.map_or(0, |session| session.settings.slots());
-                self.sessions.extend([(id.0, seats_of(record.session).len() as i32, slots as i32, doc)]);
+                let (seats, slots) =
+                    record.session.map_or((0, 0), |it| (it.seats.len(), it.settings.slots()));
+                self.sessions.extend([(id.0, seats as i32, slots as i32, doc)]);
                 self.seats
                     .extend(record.vacated.iter().map(|&number| (id.0, number as i64, None, None, None)));
                 self.seats.extend(record.seats.iter().map(|(seat, doc)| {
@@ -195,7 +133,13 @@ impl<'a> Columns<'a> {
                         .session
                         .filter(|_| seat.binds())
                         .map(|session| session.settings.kind.canonical().into());
-                    (id.0, seat.number as i64, Some(seat.player_id.canonical()), member_of, Some(doc.get()))
+                    (
+                        id.0,
+                        seat.number as i64,
+                        Some(seat.player_id.canonical()),
+                        member_of,
+                        Some(doc.as_str()),
+                    )
                 }));
             }
             Key::Player(_) => self.players.extend([(record.id.as_str(), doc)]),

@@ -46,7 +46,7 @@ impl Store {
                        LATERAL (SELECT id, type, doc FROM events WHERE id > behind.event_id ORDER BY id LIMIT $1) e
                    ), made AS (
                        INSERT INTO deliveries (webhook_id, event_id, type, event)
-                       SELECT webhook_id, id, type, doc FROM next WHERE wanted
+                       SELECT webhook_id, id, type, doc::json FROM next WHERE wanted
                    )
                    UPDATE webhook_cursors c SET event_id = last
                    FROM (SELECT webhook_id, max(id) AS last, count(*) FROM next GROUP BY webhook_id) step
@@ -63,7 +63,7 @@ impl Store {
         lasting: Duration,
     ) -> Result<Vec<Claim>> {
         let sql = "WITH due AS (
-                       SELECT d.*, r.doc::text AS webhook
+                       SELECT d.*, r.doc AS webhook
                        FROM webhook_cursors c JOIN records r ON r.kind = 'webhook' AND r.id = c.name
                        LEFT JOIN unnest($2::bigint[], $3::bigint[]) busy (id, taken) ON busy.id = c.id,
                        LATERAL (

@@ -3,9 +3,10 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use serde_json::value::RawValue;
 
+use super::encoded::Encoded;
 use super::{Error, Line, Result, format};
 use crate::domain::{Key, Record, Seat};
 
@@ -34,18 +35,33 @@ pub struct Change {
 }
 
 /// One change to a live record, as the feed stores it.
-#[derive(Serialize, Deserialize)]
-pub(super) struct Entry<'a> {
+#[derive(Deserialize)]
+struct Entry<'a> {
     #[serde(borrow)]
-    pub kind: Cow<'a, str>,
+    kind: Cow<'a, str>,
     #[serde(borrow)]
-    pub id: Cow<'a, str>,
+    id: Cow<'a, str>,
     #[serde(borrow)]
-    pub doc: Option<&'a RawValue>,
-    #[serde(borrow, default, skip_serializing_if = "Vec::is_empty")]
-    pub seats: Vec<&'a RawValue>,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub vacated: Vec<u64>,
+    doc: Option<&'a RawValue>,
+    #[serde(borrow)]
+    seats: Vec<&'a RawValue>,
+    vacated: Vec<u64>,
+}
+
+/// A list of [`Entry`] as JSON, spliced from documents that are rendered already. Serde would parse each again.
+pub(super) fn encode(changes: &[Encoded]) -> Result<String> {
+    let mut entries = Vec::with_capacity(changes.len());
+    for Encoded { key, id, doc, seats, vacated, .. } in changes.iter().filter(|change| change.key.is_live()) {
+        let seats = Vec::from_iter(seats.iter().map(|(_, doc)| doc.as_str())).join(",");
+        let (id, doc, vacated) =
+            (format::encode(id)?, doc.as_deref().unwrap_or("null"), format::encode(vacated)?);
+        #[rustfmt::skip]
+        entries.push([
+            r#"{"kind":""#, key.kind(), r#"","id":"#, &id, r#","doc":"#, doc,
+            r#","seats":["#, &seats, r#"],"vacated":"#, &vacated, "}",
+        ].concat());
+    }
+    Ok(["[", &entries.join(","), "]"].concat())
 }
 
 /// A commit as the feed has it. It is decoded only if the view doesn't have it yet.

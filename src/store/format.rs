@@ -4,7 +4,6 @@ use std::fmt::Display;
 use std::sync::Arc;
 
 use serde::Serialize;
-use serde_json::value::RawValue;
 
 use super::{Error, Result};
 use crate::domain::{Key, Record, Seat};
@@ -12,8 +11,8 @@ use crate::domain::{Key, Record, Seat};
 /// Adding a field keeps the number. It rises only for a change that an older node must not read.
 pub const FORMAT: i16 = 1;
 
-pub fn encode(record: &impl Serialize) -> Result<Box<RawValue>> {
-    serde_json::value::to_raw_value(record).map_err(|error| unreadable("a new record", error))
+pub fn encode(record: &impl Serialize) -> Result<String> {
+    serde_json::to_string(record).map_err(|error| unreadable("a new record", error))
 }
 
 pub fn check(format: i16) -> Result<()> {

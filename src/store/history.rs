@@ -36,7 +36,7 @@ impl Store {
         paging: Paging,
     ) -> Result<Vec<StoredEvent>> {
         let sql = format!(
-            "SELECT id, doc::text FROM events
+            "SELECT id, doc FROM events
              WHERE session_id = $3 AND ($4::text IS NULL OR player_id = $4 OR type = 'session.destroyed') AND {}",
             paging.clause()
         );
@@ -52,7 +52,7 @@ impl Store {
                  WHERE player_id = $3 AND type IN ('player.reserved', 'player.joined', 'player.registered', 'player.left')
                  ORDER BY session_id, id DESC
              )
-             SELECT id, doc::text FROM (
+             SELECT id, doc FROM (
                  SELECT id, doc FROM events WHERE player_id = $3
                  UNION ALL
                  SELECT e.id, e.doc FROM last JOIN events e USING (session_id)

@@ -2,6 +2,7 @@
 
 mod batch;
 mod deliveries;
+mod encoded;
 mod feed;
 mod format;
 mod history;

@@ -17,10 +17,10 @@ const ROW_TIMEOUT: std::time::Duration = std::time::Duration::from_secs(15);
 pub async fn load(line: &mut Line, mut each: impl FnMut(Key, Record)) -> Result<Position> {
     let connection = tokio::time::timeout(ROW_TIMEOUT, line.connection()).await??;
     // One statement, so one snapshot.
-    let sql = "SELECT 'seat', session_id::text, format, doc::text FROM seats
-               UNION ALL SELECT 'session', id::text, format, doc::text FROM sessions
-               UNION ALL SELECT 'player', id, format, doc::text FROM players
-               UNION ALL SELECT kind, id, format, doc::text FROM records WHERE kind = ANY ($1)
+    let sql = "SELECT 'seat', session_id::text, format, doc FROM seats
+               UNION ALL SELECT 'session', id::text, format, doc FROM sessions
+               UNION ALL SELECT 'player', id, format, doc FROM players
+               UNION ALL SELECT kind, id, format, doc FROM records WHERE kind = ANY ($1)
                UNION ALL (SELECT 'head', seq::text, format, stamp::text FROM feed ORDER BY feed.seq DESC LIMIT 1)";
     let live: Vec<&str> = Key::KINDS.iter().filter(|(_, live)| *live).map(|(kind, _)| *kind).collect();
     let mut rows = connection.fetch(sqlx::query(sql).bind(live));

@@ -1,6 +1,6 @@
 //! Logs go to standard error: text on a terminal, and JSON elsewhere.
 
-use std::io::IsTerminal;
+use std::io::{BufWriter, IsTerminal};
 
 use tracing::Level;
 use tracing_appender::non_blocking::{NonBlockingBuilder, WorkerGuard};
@@ -15,8 +15,9 @@ pub fn start(level: Level) -> WorkerGuard {
     // Libraries log only their warnings: what they say below that may hold a query or a credential.
     let filter =
         Targets::new().with_default(level.min(Level::WARN)).with_target(env!("CARGO_CRATE_NAME"), level);
-    let (writer, guard) =
-        NonBlockingBuilder::default().buffered_lines_limit(BACKLOG_LINES).finish(std::io::stderr());
+    let (writer, guard) = NonBlockingBuilder::default()
+        .buffered_lines_limit(BACKLOG_LINES)
+        .finish(BufWriter::new(std::io::stderr()));
     let format = tracing_subscriber::fmt::layer().with_writer(writer).with_target(false);
     let format = if std::io::stderr().is_terminal() {
         format.boxed()

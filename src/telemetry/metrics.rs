@@ -10,7 +10,6 @@ use metrics::{
     Counter, Histogram, counter, describe_counter, describe_gauge, describe_histogram, gauge, histogram,
 };
 use metrics_exporter_prometheus::{Matcher, PrometheusBuilder, PrometheusHandle};
-use smol_str::SmolStr;
 
 const SECONDS: &[f64] =
     &[0.000_5, 0.001, 0.002_5, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1.0, 2.5, 10.0, 60.0];
@@ -72,12 +71,12 @@ pub fn render(handle: &PrometheusHandle, readings: &Readings) -> String {
 }
 
 /// `route` is a route's pattern, never a path. `wait` marks a long poll, which is slow on purpose.
-pub fn request_answered(method: &'static str, route: &str, wait: bool, status: u16, took: Duration) {
-    type Series = HashMap<(&'static str, SmolStr, bool, u16), (Counter, Histogram)>;
+pub fn request_answered(method: &'static str, route: &'static str, wait: bool, status: u16, took: Duration) {
+    type Series = HashMap<(&'static str, &'static str, bool, u16), (Counter, Histogram)>;
     // Looking a series up by its labels would cost more than the rest of recording it.
     thread_local!(static SERIES: RefCell<Series> = RefCell::default());
     SERIES.with_borrow_mut(|series| {
-        let (count, duration) = series.entry((method, route.into(), wait, status)).or_insert_with(|| {
+        let (count, duration) = series.entry((method, route, wait, status)).or_insert_with(|| {
             let labels = [
                 ("method", method.to_owned()),
                 ("route", route.to_owned()),

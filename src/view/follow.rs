@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
-use super::{Round, State, View};
+use super::{State, View};
 use crate::store::{self, Error, Line};
 use crate::telemetry::metrics;
 
@@ -18,17 +18,20 @@ impl View {
     pub async fn follow(self: Arc<Self>, mut line: Line) {
         loop {
             _ = tokio::time::timeout(IDLE_GAP, self.wanted.notified()).await;
-            let number = self.begun.fetch_add(1, Ordering::SeqCst) + 1;
-            let began = Instant::now();
+            // Requests that have arrived but not yet been read can share this round too.
+            tokio::task::yield_now().await;
+            let (round, began) = (self.rounds.begin(), Instant::now());
             let result = self.round(&mut line).await;
-            let before = self.finished.send_replace(Round { number, succeeded: result.is_ok() });
+            let was_connected = self.connected.swap(result.is_ok(), Ordering::SeqCst);
+            round.finish(result.is_ok());
             match result {
-                Ok(()) if before.succeeded => metrics::view_current_at(began),
+                Ok(()) if was_connected => metrics::view_current_at(began),
                 Ok(()) => tracing::info!("following the database again"),
                 Err(error) => {
-                    if before.succeeded {
+                    if was_connected {
                         tracing::error!(%error, "lost the database; answering 503 until it is back");
                     }
+                    self.failed.notify_waiters();
                     line.hang_up();
                     self.waiters.wake_all();
                     tokio::time::sleep(RETRY_GAP).await;

@@ -2,14 +2,16 @@
 
 mod follow;
 mod queues;
+mod rounds;
 mod state;
 mod waiters;
 
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use parking_lot::{RwLock, RwLockReadGuard};
-use tokio::sync::{Notify, watch};
+use tokio::sync::Notify;
 
+pub use self::rounds::Rounds;
 pub use self::state::State;
 pub use self::waiters::{Waiters, Watch};
 use crate::domain::Refusal;
@@ -19,17 +21,14 @@ use crate::store::{self, Commit, Line};
 pub struct View {
     state: RwLock<State>,
     pub waiters: Waiters,
-    /// How many rounds of reading the feed have begun.
-    begun: AtomicU64,
+    /// Of reading the feed. Each says whether it succeeded.
+    rounds: Rounds<bool>,
     /// Asks for another round.
     wanted: Notify,
-    finished: watch::Sender<Round>,
-}
-
-#[derive(Clone, Copy)]
-struct Round {
-    number: u64,
-    succeeded: bool,
+    /// Whether the last round succeeded.
+    connected: AtomicBool,
+    /// Rung for each round that fails.
+    failed: Notify,
 }
 
 impl View {
@@ -37,9 +36,10 @@ impl View {
         Ok(Self {
             state: RwLock::new(State::load(line).await?),
             waiters: Waiters::default(),
-            begun: AtomicU64::new(0),
+            rounds: Rounds::default(),
             wanted: Notify::new(),
-            finished: watch::Sender::new(Round { number: 0, succeeded: true }),
+            connected: AtomicBool::new(true),
+            failed: Notify::new(),
         })
     }
 
@@ -56,20 +56,19 @@ impl View {
         if sabotage::disables("barrier") {
             return Ok(());
         }
-        let needed = self.begun.load(Ordering::SeqCst) + 1;
-        let mut finished = self.finished.subscribe();
+        let round = self.rounds.next();
         self.wanted.notify_one();
-        match tokio::time::timeout(store::READ_TIMEOUT, finished.wait_for(|round| round.number >= needed))
-            .await
-        {
-            Ok(Ok(round)) if round.succeeded => Ok(()),
-            _ => Err(store::unavailable()),
-        }
+        round.outcome().await?.then_some(()).ok_or_else(store::unavailable)
     }
 
     /// False from a failed round until the next that succeeds.
     pub fn is_connected(&self) -> bool {
-        self.finished.borrow().succeeded
+        self.connected.load(Ordering::SeqCst)
+    }
+
+    /// Resolves when a round fails.
+    pub async fn lost(&self) {
+        self.failed.notified().await;
     }
 
     /// Applies a commit if it is the next one, and says whether it was.

@@ -55,7 +55,7 @@ impl<'a> PlayerSessions<'a> {
     pub fn new(player: Option<&'a Player>) -> Self {
         let Some(player) = player.filter(|player| !player.has_empty_list()) else { return Self::default() };
         let mut list = Self {
-            ticket: player.ticket.as_ref(),
+            ticket: player.ticket.as_deref(),
             last_updated_timestamp: Some(player.updated_at),
             ..Self::default()
         };

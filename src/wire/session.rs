@@ -227,7 +227,11 @@ pub fn session(session: &Session, sight: Sight) -> Rendered {
 }
 
 fn kept(session: &Session, sight: Sight) -> &Rendered {
-    session.memo[sight as usize].get_or_init(|| {
+    let memo = match sight {
+        Sight::Listing => &session.memo.listing,
+        _ => &session.memo.inside.get_or_init(Box::default)[usize::from(sight == Sight::Host)],
+    };
+    memo.get_or_init(|| {
         // Copied, to give back the spare room of the buffer that it was written in.
         let Rendered { json, hash } = super::render(&SessionDoc::new(session, sight));
         Rendered { json: bytes::Bytes::copy_from_slice(&json), hash }

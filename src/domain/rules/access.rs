@@ -32,7 +32,7 @@ pub struct WebhookRequest {
 pub fn ensure_secret(draft: &mut Draft) {
     if draft.get::<Secret>(&Secret::NAME).is_none() {
         let text = draft.new_token::<48>();
-        draft.put(&Secret::NAME, Secret { text });
+        draft.put(&Secret::NAME, Secret::new(text));
     }
 }
 

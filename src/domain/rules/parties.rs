@@ -54,7 +54,7 @@ pub fn bring(
             seating::check_room(draft, &follower.player_id, &session)?;
             drop(session);
             let mut seat = seating::new_seat(draft, id, follower, slots)?;
-            seat.hold = Some(Hold::Party(leader.clone()));
+            seat.hold = Some(Hold::Party(leader.clone().into()));
             seating::seat(draft, id, seat)?;
         }
     }
@@ -72,7 +72,7 @@ pub fn recall(draft: &mut Draft, leader: &PlayerId, destination: Option<SessionI
 
 /// Ends the reservations that `leader` made in one session.
 pub fn drop_reservations(draft: &mut Draft, id: SessionId, leader: &PlayerId) -> Result<(), Refusal> {
-    let hold = Some(Hold::Party(leader.clone()));
+    let hold = Some(Hold::Party(leader.clone().into()));
     let followers: Vec<PlayerId> = draft
         .session(id)?
         .seats

@@ -214,6 +214,7 @@ fn list(draft: &mut Draft, player: &PlayerId, id: SessionId, place: Option<Place
         let position =
             player.seats.iter().position(|place| place.session == id).unwrap_or(player.seats.len());
         player.seats.retain(|place| place.session != id);
+        player.seats.reserve_exact(place.iter().len());
         player.seats.splice(position..position, place);
     });
 }

@@ -50,7 +50,7 @@ pub fn create(draft: &mut Draft, caller: &Caller, entry: &Entry) -> Result<Arc<T
     for player in ticket.player_ids() {
         check_free(draft, player)?;
         draft.edit_player(player, |player| {
-            player.ticket = Some(WaitingTicket { id: ticket.id, queue: queue.name.clone() })
+            player.ticket = Some(Box::new(WaitingTicket { id: ticket.id, queue: queue.name.clone() }))
         });
     }
     if ticket.party.is_some() {

@@ -4,19 +4,17 @@ mod plan;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
 use foldhash::HashSet;
 use futures_util::future::join_all;
-use tokio::sync::watch;
 
 use self::plan::{Waiting, plan};
 use crate::domain::rules::matches::{self, Venue};
 use crate::domain::rules::{pools, tickets};
 use crate::domain::{Backfill, Draft, Name, Proposal, Queue, Refusal, Session, TicketId};
 use crate::node::Node;
-use crate::store;
+use crate::view::Rounds;
 
 const GAP: Duration = Duration::from_millis(200);
 /// Few, so that callers' writes get in between.
@@ -25,30 +23,12 @@ const STEPS_PER_COMMIT: usize = 4;
 /// The matches that a pass could have made, had a server been free.
 #[derive(Default)]
 pub struct Report {
-    pass: u64,
     /// By pool and region.
     pub matches_waiting: BTreeMap<(Name, Option<Name>), usize>,
     pub tickets_waiting_for_servers: HashSet<TicketId>,
 }
 
-#[derive(Default)]
-pub struct Reports {
-    begun: AtomicU64,
-    latest: watch::Sender<Arc<Report>>,
-}
-
-impl Reports {
-    /// The report of the first pass that begins from now.
-    pub async fn next(&self) -> Result<Arc<Report>, Refusal> {
-        let needed = self.begun.load(Ordering::SeqCst) + 1;
-        let mut latest = self.latest.subscribe();
-        match tokio::time::timeout(store::READ_TIMEOUT, latest.wait_for(|report| report.pass >= needed)).await
-        {
-            Ok(Ok(report)) => Ok(report.clone()),
-            _ => Err(store::unavailable()),
-        }
-    }
-}
+pub type Reports = Rounds<Arc<Report>>;
 
 /// One thing to commit.
 enum Step {
@@ -73,7 +53,7 @@ impl Step {
 pub async fn run(node: Arc<Node>, reports: Arc<Reports>) {
     loop {
         tokio::time::sleep(GAP).await;
-        let pass = reports.begun.fetch_add(1, Ordering::SeqCst) + 1;
+        let pass = reports.begin();
         let (queues, sessions) = snapshot(&node);
         let now = node.now();
         let (steps, report) = if queues.is_empty() {
@@ -81,7 +61,7 @@ pub async fn run(node: Arc<Node>, reports: Arc<Reports>) {
         } else {
             tokio::task::spawn_blocking(move || plan(queues, &sessions, now)).await.unwrap_or_default()
         };
-        reports.latest.send_replace(Arc::new(Report { pass, ..report }));
+        pass.finish(Arc::new(report));
         commit(&node, steps).await;
     }
 }

@@ -22,22 +22,20 @@ async fn a_key_is_shown_once_and_stored_hashed() {
 async fn every_node_takes_a_key_at_once_and_refuses_it_once_revoked() {
     let app = TestApp::builder().nodes(2).start().await;
 
-    for _ in 0..10 {
+    for round in 0..12 {
         let made = app.admin().post(KEYS, json!({"name": "fleet", "role": "server"})).await.expect_ok();
         let fleet = app.anonymous().on(&app.node(1)).holding("fleet", text(&made["key"]));
-        let session = fleet.create(json!({"public_slots": 2})).await;
+        let create = || fleet.try_create(json!({"public_slots": 2})).idempotency_key(id(&made));
+        let session = create().await.expect_status(201);
         let revoke = || app.admin().delete(&format!("{KEYS}/{}", id(&made)));
 
         assert_eq!(revoke().await.expect_ok()["id"], made["id"]);
 
-        let calls = [
-            fleet.start(&session),
-            fleet.heartbeat(&session),
-            fleet.read(&session),
-            fleet.get("/v1/address"),
-        ];
-        for reply in futures_util::future::join_all(calls.map(Request::into_future)).await {
-            reply.expect_error("unauthenticated");
+        let mut calls = [fleet.start(&session), fleet.heartbeat(&session), create(), fleet.read(&session)];
+        // Only the first meets a node that has not heard yet.
+        calls.rotate_left(round % 4);
+        for call in calls {
+            call.await.expect_error("unauthenticated");
         }
         revoke().await.expect_error("not_found");
     }

@@ -18,7 +18,18 @@ async fn a_large_reply_is_gzipped_on_request_and_a_small_one_never() {
     // A gzip stream ends with the length of what it holds.
     assert_eq!(zipped.bytes.last_chunk(), Some(&u32::try_from(plain.bytes.len()).unwrap().to_le_bytes()));
     assert!(zipped.bytes.len() < plain.bytes.len() / 4);
+    assert_eq!(zipped.header("content-length"), Some(zipped.bytes.len().to_string().as_str()));
     server.read(&session).if_none_match(&zipped.etag()).await.expect_status(304);
+
+    for (accepted, encoding) in [
+        ("deflate, GZip;q=0.5", Some("gzip")),
+        ("gzip; q=0.0, br", None),
+        ("br, identity;q=0", None),
+        ("gzipped", None),
+    ] {
+        let reply = server.read(&session).header("accept-encoding", accepted).await;
+        assert_eq!((reply.status, reply.header("content-encoding")), (200, encoding), "{accepted}");
+    }
 }
 
 #[tokio::test]

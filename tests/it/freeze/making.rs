@@ -20,7 +20,9 @@ async fn freeze_this_version() {
     assert_complete(&app.database).await;
 
     let mut pg_dump = Command::new("pg_dump");
-    pg_dump.args(["--inserts", "--no-owner", "--no-privileges", app.database.url()]).env("PGTZ", "UTC");
+    pg_dump
+        .args(["--inserts", "--no-owner", "--no-privileges", "--no-toast-compression", app.database.url()])
+        .env("PGTZ", "UTC");
     let pg_dump = Process::spawn(&mut pg_dump);
     assert!(pg_dump.exit().await.success());
     // Without psql's own commands and pg_dump's headings, it is plain SQL.
@@ -76,11 +78,11 @@ async fn assert_complete(database: &Database) {
 
     for (schema, stored) in [
         ("EventType", "SELECT type FROM events"),
-        ("SessionState", "SELECT doc->>'state' FROM sessions"),
-        ("SeatStatus", "SELECT doc->>'status' FROM seats"),
-        ("Slot", "SELECT doc->>'slot' FROM seats"),
-        ("TicketStatus", "SELECT doc->>'status' FROM records WHERE kind = 'ticket'"),
-        ("Role", "SELECT doc->>'role' FROM records WHERE kind = 'key'"),
+        ("SessionState", "SELECT doc::json->>'state' FROM sessions"),
+        ("SeatStatus", "SELECT doc::json->>'status' FROM seats"),
+        ("Slot", "SELECT doc::json->>'slot' FROM seats"),
+        ("TicketStatus", "SELECT doc::json->>'status' FROM records WHERE kind = 'ticket'"),
+        ("Role", "SELECT doc::json->>'role' FROM records WHERE kind = 'key'"),
     ] {
         let all = document::DOCUMENT["components"]["schemas"][schema]["enum"].as_array().unwrap();
         assert_eq!(column(database, stored).await, all.iter().map(|name| text(name).to_owned()).collect());

@@ -57,6 +57,22 @@ async fn a_banned_player_cannot_sign_in_again_or_be_seated_by_someone_else() {
 }
 
 #[tokio::test]
+async fn a_write_on_another_node_meets_a_ban_and_its_lifting_at_once() {
+    let app = TestApp::builder().nodes(2).start().await;
+    let player = app.player().await.on(&app.node(1));
+    let heartbeat = || player.request("POST", "/v1/players/me/heartbeat");
+
+    for _ in 0..10 {
+        app.backend().put(&ban_of(&player), json!({"reason": "aimbot"})).await.expect_ok();
+        let refusal = heartbeat().await.expect_error("banned");
+        assert!(!refusal.to_string().contains("aimbot"), "the reason is for operators");
+
+        app.backend().delete(&ban_of(&player)).await.expect_ok();
+        heartbeat().await.expect_ok();
+    }
+}
+
+#[tokio::test]
 async fn a_ban_ends_at_its_until() {
     let app = TestApp::start().await;
     let player = app.player().await;

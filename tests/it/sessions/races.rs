@@ -106,3 +106,25 @@ async fn a_call_on_one_node_sees_the_write_that_another_just_acknowledged() {
         assert_eq!(player.sessions().await, json!({}));
     }
 }
+
+#[tokio::test]
+async fn a_write_that_is_refused_or_changes_nothing_has_seen_what_another_node_just_did() {
+    let app = TestApp::builder().nodes(2).start().await;
+    let (here, there) = (app.server(), app.server().on(&app.node(1)));
+    let [first, second] = app.players().await;
+
+    for _ in 0..10 {
+        let session = here.create(json!({"public_slots": 1})).await;
+        first.on(&app.node(1)).join(&session).await.expect_ok();
+        here.unregister(&session, &first).await.expect_ok();
+        second.on(&app.node(1)).join(&session).await.expect_ok();
+
+        there.start(&session).await.expect_ok();
+        here.end(&session).await.expect_ok();
+        let restarted = there.start(&session).await.expect_ok();
+        assert_eq!(restarted["version"], 7);
+
+        here.destroy(&session).await.expect_ok();
+        there.heartbeat(&session).await.expect_error("session_not_found");
+    }
+}
