@@ -79,6 +79,8 @@ pub struct Event {
     #[schema(value_type = Option<String>)]
     pub actor: Option<SmolStr>,
     pub player_id: Option<PlayerId>,
+    /// For `session.destroyed`: `destroyed`, `expired`, `replaced` or `host_left`. For `player.left`: `left`,
+    /// `unregistered`, `kicked`, `expired` or `moved`. For a ticket that ends unmatched, its `reason`.
     #[schema(value_type = Option<String>)]
     pub reason: Option<Cause>,
     /// The host's words to a player whom they kicked.
