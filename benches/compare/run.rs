@@ -30,8 +30,7 @@ const SIMPLE: [(&[Row], Workload); 4] = [
 /// Every measurement, each named `stage/name`, and what went wrong in the stages that gave none.
 pub async fn everything(args: &Args) -> Result<(Report, Vec<String>)> {
     let folder = tempfile::Builder::new().prefix("muster-compare-").tempdir_in(&args.scratch)?;
-    let data_dir = folder.path().join("postgres");
-    let cluster = Cluster::start(&Options { data_dir, bin_dir: None, durable: true })?;
+    let cluster = durable_cluster(&folder.path().join("postgres"))?;
     let mut run = Run {
         args,
         logs: folder.path(),
@@ -92,17 +91,12 @@ impl Run<'_> {
         Ok((server, world))
     }
 
-    async fn against_others(&mut self, world: &World) -> Result<()> {
+    async fn against_baselines(&mut self, world: &World) -> Result<()> {
         let args = self.args;
         let simple = Vec::from_iter(SIMPLE.into_iter().filter(|(rows, _)| args.wants(rows)));
         let bare = Baseline::Ceiling.start(self.logs, "").await?;
         let ceiling = through(world, &[&bare])?;
         let sql = if args.no_rivals || simple.is_empty() { None } else { Some(self.plain_sql().await?) };
-        let colyseus = if !args.no_rivals && args.wants(&[Row::Search, Row::Join]) {
-            Some(colyseus::start(self.logs, args.sizes).await?)
-        } else {
-            None
-        };
 
         for _ in 0..args.rounds {
             for &(_, workload) in &simple {
@@ -113,22 +107,36 @@ impl Run<'_> {
                 }
             }
             self.each("muster", world, &[(&[Row::ReadsUnderWrites], Workload::ReadsUnderWrites)]).await?;
-            if let Some(colyseus) = &colyseus {
-                self.note("colyseus", colyseus.search().await);
-                self.note("colyseus", colyseus.join().await);
-            }
-            self.each("muster", world, &[(&[Row::Join], Workload::Join)]).await?;
         }
         drop(sql);
         self.sql("postgres", "DROP DATABASE IF EXISTS plain WITH (FORCE)").await
     }
 
-    async fn node(&self, flags: &[&str]) -> Result<Process> {
+    /// Apart from the baselines, since its timers and its garbage collector would slow them.
+    async fn against_colyseus(&mut self, world: &World) -> Result<()> {
+        let colyseus = colyseus::start(self.logs, self.args.sizes).await?;
+        for _ in 0..self.args.rounds {
+            self.note("colyseus", colyseus.search().await);
+            self.note("colyseus", colyseus.join().await);
+            self.note("muster", Workload::Join.run(world).await);
+            self.note("beside colyseus", Workload::Search.run(world).await);
+        }
+        Ok(())
+    }
+
+    /// A world with no sessions yet, and a stored key.
+    async fn world_of(&self, node: &Process) -> Result<World> {
+        let first = Client::new(&node.url)?.signed_in(&self.first_key);
+        let key = first.post("/v1/keys", json!({"name": "compare", "role": "admin"})).await?;
+        World::new(std::slice::from_ref(&node.url), text(&key["key"]), self.args.sizes)
+    }
+
+    async fn node(&self, cluster: &Cluster, flags: &[&str]) -> Result<Process> {
         Process::start("muster", self.logs, |port| {
             let mut muster = Command::new(&self.args.muster);
             muster.args(["serve", "--rate-limit", "0", "--sessions-per-address", "0"]).args(flags);
             muster.args(["--listen", &format!("127.0.0.1:{port}")]);
-            muster.env("DATABASE_URL", self.cluster.url("postgres")).env("MUSTER_ADMIN_KEY", &self.first_key);
+            muster.env("DATABASE_URL", cluster.url("postgres")).env("MUSTER_ADMIN_KEY", &self.first_key);
             muster
         })
         .await
@@ -143,22 +151,27 @@ impl Run<'_> {
         Ok(())
     }
 
-    async fn in_rounds(&mut self, stage: &str, world: &World, workloads: &[Workload]) -> Result<()> {
+    async fn in_rounds(&mut self, stages: &[(&str, &World)], workloads: &[Workload]) -> Result<()> {
         for workload in (0..self.args.rounds).flat_map(|_| workloads) {
-            self.note(stage, workload.run(world).await);
-            world.clear_scratch().await?;
+            for (stage, world) in stages {
+                self.note(stage, workload.run(world).await);
+                world.clear_scratch().await?;
+            }
         }
         Ok(())
     }
 
     async fn muster(&mut self) -> Result<()> {
-        let node = self.node(&[]).await?;
-        let first = Client::new(&node.url)?.signed_in(&self.first_key);
-        let key = first.post("/v1/keys", json!({"name": "compare", "role": "admin"})).await?;
-        let mut world = World::new(std::slice::from_ref(&node.url), text(&key["key"]), self.args.sizes)?;
+        let node = self.node(self.cluster, &[]).await?;
+        let mut world = self.world_of(&node).await?;
         world.grow_to(self.args.sizes.sessions).await?;
 
-        self.against_others(&world).await?;
+        self.against_baselines(&world).await?;
+        if self.args.wants(&[Row::Search, Row::Join]) && !self.args.no_rivals {
+            self.against_colyseus(&world).await?;
+        } else if self.args.wants(&[Row::Join]) {
+            self.in_rounds(&[("muster", &world)], &[Workload::Join]).await?;
+        }
         let under_stress: [(&[Row], _); 4] = [
             (&[Row::Mixed], Workload::Mixed),
             (&[Row::Crowd], Workload::Crowd),
@@ -167,9 +180,9 @@ impl Run<'_> {
         ];
         self.each("muster", &world, &under_stress).await?;
         if self.args.wants(&[Row::HotSession]) {
-            let second = self.node(&[]).await?;
+            let second = self.node(self.cluster, &[]).await?;
             let both = through(&world, &[&node, &second])?;
-            self.in_rounds("two nodes", &both, &[Workload::Register, Workload::HotSession]).await?;
+            self.in_rounds(&[("two nodes", &both)], &[Workload::Register, Workload::HotSession]).await?;
         }
         if self.args.wants(&[Row::Wake]) {
             self.note("two nodes", self.wake(&world, &node).await);
@@ -182,25 +195,34 @@ impl Run<'_> {
             self.note("muster", self.churn(&world).await);
         }
         if self.args.wants(&[Row::Scale]) {
-            self.scale(&world).await?;
+            self.scale().await?;
         }
         Ok(())
     }
 
-    async fn scale(&mut self, world: &World) -> Result<()> {
-        let node = self.node(&[]).await?;
-        let mut world = through(world, &[&node])?;
-        let workloads = [Workload::Poll, Workload::Search, Workload::Register, Workload::Pages];
-        self.in_rounds("onefold", &world, &workloads[..3]).await?;
-        world.grow_to(self.args.sizes.sessions * 10).await?;
-        self.in_rounds("tenfold", &world, &workloads).await?;
-        self.note("tenfold", Ok(Report::figure("memory", node.megabytes()?, "MB")));
-        self.note("tenfold", Ok(Report::figure("database", self.database_megabytes().await?, "MB")));
+    /// Two deployments that differ only in size, each on a Postgres of its own.
+    async fn scale(&mut self) -> Result<()> {
+        let deploy = async |name: &str, sessions: u32| {
+            let cluster = durable_cluster(&self.logs.join(name))?;
+            let node = self.node(&cluster, &[]).await?;
+            let mut world = self.world_of(&node).await?;
+            world.grow_to(sessions).await?;
+            anyhow::Ok((node, cluster, world))
+        };
+        let sessions = self.args.sizes.sessions;
+        let (large_node, large_cluster, large) = deploy("tenfold", sessions * 10).await?;
+        let (_small_node, _small_cluster, small) = deploy("onefold", sessions).await?;
+
+        let stages = [("onefold", &small), ("tenfold", &large)];
+        self.in_rounds(&stages, &[Workload::Poll, Workload::Search, Workload::Register]).await?;
+        self.in_rounds(&stages[1..], &[Workload::Pages]).await?;
+        self.note("tenfold", Ok(Report::figure("memory", large_node.megabytes()?, "MB")));
+        self.note("tenfold", Ok(Report::figure("database", megabytes(&large_cluster).await?, "MB")));
         Ok(())
     }
 
     async fn wake(&self, world: &World, writer: &Process) -> Result<Report> {
-        let holder = self.node(&[]).await?;
+        let holder = self.node(self.cluster, &[]).await?;
         let (idle, holding) = (holder.megabytes()?, Cell::new(None));
         let mut report =
             wake::run(&through(world, &[writer, &holder])?, || holding.set(holder.megabytes().ok())).await?;
@@ -213,7 +235,7 @@ impl Run<'_> {
     async fn churn(&self, world: &World) -> Result<Report> {
         // History must be pruned within the run: keep it for a tenth of that.
         let history_hours = (self.args.churn.as_secs_f64() / 36_000.0).to_string();
-        let node = self.node(&["--history-hours", &history_hours]).await?;
+        let node = self.node(self.cluster, &["--history-hours", &history_hours]).await?;
         // The workload adds a fifth to warm up.
         let sizes = Sizes { duration: self.args.churn.div_f64(1.2), ..world.sizes };
         let world = World { sizes, ..through(world, &[&node])? };
@@ -224,7 +246,7 @@ impl Run<'_> {
                 samples.add(Report::figure(&format!("churn: memory {tenth}/10"), node.megabytes()?, "MB"));
                 samples.add(Report::figure(
                     &format!("churn: database {tenth}/10"),
-                    self.database_megabytes().await?,
+                    megabytes(self.cluster).await?,
                     "MB",
                 ));
             }
@@ -233,12 +255,16 @@ impl Run<'_> {
         let (churned, samples) = tokio::try_join!(Workload::Churn.run(&world), sample)?;
         Ok(Report::from_iter([churned, samples]))
     }
+}
 
-    async fn database_megabytes(&self) -> Result<f64> {
-        let mut connection = PgConnection::connect(&self.cluster.url("postgres")).await?;
-        let size = sqlx::query_scalar::<_, i64>("SELECT pg_database_size(current_database())");
-        Ok(size.fetch_one(&mut connection).await? as f64 / 1e6)
-    }
+fn durable_cluster(data_dir: &Path) -> Result<Cluster> {
+    Cluster::start(&Options { data_dir: data_dir.to_owned(), bin_dir: None, durable: true })
+}
+
+async fn megabytes(cluster: &Cluster) -> Result<f64> {
+    let mut connection = PgConnection::connect(&cluster.url("postgres")).await?;
+    let size = sqlx::query_scalar::<_, i64>("SELECT pg_database_size(current_database())");
+    Ok(size.fetch_one(&mut connection).await? as f64 / 1e6)
 }
 
 /// The same sessions and players, reached through these nodes.

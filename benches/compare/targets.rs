@@ -52,8 +52,8 @@ pub fn judge(report: &Report, sizes: &Sizes) -> Vec<Target> {
         );
         it.ratio(format!("{work}, against plain SQL"), muster, it.rate(&format!("sql/{work}")), None);
     }
-    for (work, times) in [("search", 50.0), ("join", 10.0)] {
-        let [muster, colyseus] = ["muster", "colyseus"].map(|stage| it.rate(&format!("{stage}/{work}")));
+    for (stage, work, times) in [("beside colyseus", "search", 50.0), ("muster", "join", 10.0)] {
+        let [muster, colyseus] = [stage, "colyseus"].map(|stage| it.rate(&format!("{stage}/{work}")));
         it.ratio(format!("{work}, against Colyseus"), muster, colyseus, AtLeast(times));
     }
 
