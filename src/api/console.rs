@@ -1,14 +1,14 @@
 //! The console's files, served from the binary. They hold no data, so they need no credential.
 
-use axum::Router;
 use axum::http::{HeaderMap, StatusCode, Uri, header};
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
+use axum::{Extension, Router};
 use rust_embed::Embed;
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::domain::Code;
-use crate::http::{App, Result};
+use crate::http::{App, BuiltIn, Result};
 
 /// The page holds an admin key and shows what players wrote. So it may load and call only this server, and
 /// the browser refuses to turn any string into markup or script.
@@ -46,6 +46,6 @@ async fn serve(uri: Uri, request: HeaderMap) -> Result<Response> {
     Ok(if known.is_some_and(|tags| tags.contains(&tag)) {
         (StatusCode::NOT_MODIFIED, headers, fixed).into_response()
     } else {
-        (headers, fixed, file.data).into_response()
+        (Extension(BuiltIn), headers, fixed, file.data).into_response()
     })
 }

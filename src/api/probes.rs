@@ -2,19 +2,19 @@
 
 use std::sync::{Arc, LazyLock};
 
-use axum::Router;
 use axum::extract::rejection::PathRejection;
 use axum::extract::{Path, State};
 use axum::http::header::CONTENT_TYPE;
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
+use axum::{Extension, Router};
 use serde::Serialize;
 use utoipa::ToSchema;
 use utoipa_axum::routes;
 
 use super::Routes;
 use crate::domain::Code;
-use crate::http::{App, Call, Monitor, Reply, Result};
+use crate::http::{App, BuiltIn, Call, Monitor, Reply, Result};
 use crate::telemetry::metrics::{self, Readings};
 
 pub fn routes() -> Routes {
@@ -75,9 +75,9 @@ async fn get_metrics(Call { app, .. }: Call<Monitor>) -> impl IntoResponse {
 
 /// This document
 #[utoipa::path(get, path = "/openapi.json", tag = "operations", security(()), responses((status = 200, body = Object)))]
-async fn get_openapi() -> Reply {
+async fn get_openapi() -> impl IntoResponse {
     static DOCUMENT: LazyLock<String> = LazyLock::new(super::document);
-    Reply::raw(DOCUMENT.as_bytes())
+    (Extension(BuiltIn), Reply::raw(DOCUMENT.as_bytes()))
 }
 
 /// `/docs`: Swagger UI, served from the binary.
@@ -109,5 +109,5 @@ fn swagger(file: &str, base: &str) -> Result<Response> {
         }
         _ => found.bytes.into_owned(),
     };
-    Ok(([(CONTENT_TYPE, found.content_type)], body).into_response())
+    Ok((Extension(BuiltIn), [(CONTENT_TYPE, found.content_type)], body).into_response())
 }

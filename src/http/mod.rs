@@ -21,6 +21,7 @@ use tokio::sync::Semaphore;
 
 pub use self::call::{Admin, Anyone, Backend, Call, Keyholder, Monitor, Player, SigningIn, Write};
 pub use self::gate::Gate;
+pub use self::gzip::BuiltIn;
 pub use self::input::{Input, Nothing};
 pub use self::listener::{bind, serve};
 pub use self::path::PlayerRef;

@@ -33,6 +33,20 @@ async fn a_large_reply_is_gzipped_on_request_and_a_small_one_never() {
 }
 
 #[tokio::test]
+async fn each_built_in_page_is_gzipped_as_itself_however_often_it_is_asked_for() {
+    let app = TestApp::start().await;
+
+    for path in ["/openapi.json", "/docs/swagger-ui.css", "/console/js/pages/webhooks.js"].repeat(2) {
+        let plain = app.anonymous().request("GET", path).await;
+        let zipped = app.anonymous().request("GET", path).header("accept-encoding", "gzip").await;
+
+        let mut unzipped = Vec::new();
+        std::io::copy(&mut flate2::read::GzDecoder::new(&zipped.bytes[..]), &mut unzipped).unwrap();
+        assert!(unzipped == plain.bytes, "{path}");
+    }
+}
+
+#[tokio::test]
 async fn a_browser_on_any_origin_may_call_and_read_the_headers_that_polling_needs() {
     let app = TestApp::start().await;
     let lists = |reply: &Reply, header: &str, wanted: &[&str]| {
