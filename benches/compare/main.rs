@@ -47,7 +47,7 @@ struct Args {
     /// Where the database and the logs go. It must be on a real disk, or fsync costs nothing.
     #[arg(long, default_value_os_t = std::env::temp_dir())]
     scratch: PathBuf,
-    /// How often each rate is measured. The median counts.
+    /// How often each rate and each burst is measured. The median counts.
     #[arg(long, default_value_t = 5, value_parser = clap::value_parser!(u32).range(1..=100))]
     rounds: u32,
     /// Seconds of churn

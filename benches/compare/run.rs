@@ -178,7 +178,9 @@ impl Run<'_> {
             (&[Row::Tickets], Workload::Tickets),
             (&[Row::Expiry], Workload::Expiry),
         ];
-        self.each("muster", &world, &under_stress).await?;
+        for _ in 0..self.args.rounds {
+            self.each("muster", &world, &under_stress).await?;
+        }
         if self.args.wants(&[Row::HotSession]) {
             let second = self.node(self.cluster, &[]).await?;
             let both = through(&world, &[&node, &second])?;
