@@ -14,7 +14,7 @@ use sqlx::{Connection, PgConnection};
 use crate::baselines::{self, Baseline};
 use crate::bench::report::Report;
 use crate::bench::world::World;
-use crate::bench::{Sizes, Workload, wake};
+use crate::bench::{Workload, wake};
 use crate::client::{Client, text};
 use crate::postgres::{Cluster, Options};
 use crate::process::Process;
@@ -191,10 +191,10 @@ impl Run<'_> {
             world.clear_scratch().await?;
         }
 
-        // What follows measures memory, so each starts on a node that no storm has swollen.
+        // What follows measures sizes, so each has a node and a database that no storm has swollen.
         drop(node);
         if self.args.wants(&[Row::Churn]) {
-            self.note("muster", self.churn(&world).await);
+            self.note("muster", self.churn().await);
         }
         if self.args.wants(&[Row::Scale]) {
             self.scale().await?;
@@ -202,18 +202,20 @@ impl Run<'_> {
         Ok(())
     }
 
-    /// Two deployments that differ only in size, each on a Postgres of its own.
+    /// A node with this many sessions, on a Postgres of its own.
+    async fn deploy(&self, name: &str, sessions: u32, flags: &[&str]) -> Result<(Process, Cluster, World)> {
+        let cluster = durable_cluster(&self.logs.join(name))?;
+        let node = self.node(&cluster, flags).await?;
+        let mut world = self.world_of(&node).await?;
+        world.grow_to(sessions).await?;
+        Ok((node, cluster, world))
+    }
+
+    /// Two deployments that differ only in size.
     async fn scale(&mut self) -> Result<()> {
-        let deploy = async |name: &str, sessions: u32| {
-            let cluster = durable_cluster(&self.logs.join(name))?;
-            let node = self.node(&cluster, &[]).await?;
-            let mut world = self.world_of(&node).await?;
-            world.grow_to(sessions).await?;
-            anyhow::Ok((node, cluster, world))
-        };
         let sessions = self.args.sizes.sessions;
-        let (large_node, large_cluster, large) = deploy("tenfold", sessions * 10).await?;
-        let (_small_node, _small_cluster, small) = deploy("onefold", sessions).await?;
+        let (large_node, large_cluster, large) = self.deploy("tenfold", sessions * 10, &[]).await?;
+        let (_small_node, _small_cluster, small) = self.deploy("onefold", sessions, &[]).await?;
 
         let stages = [("onefold", &small), ("tenfold", &large)];
         self.in_rounds(&stages, &[Workload::Poll, Workload::Search, Workload::Register]).await?;
@@ -234,13 +236,13 @@ impl Run<'_> {
     }
 
     /// Samples memory and the database's size at the end of each tenth of the churn.
-    async fn churn(&self, world: &World) -> Result<Report> {
+    async fn churn(&self) -> Result<Report> {
         // History must be pruned within the run: keep it for a tenth of that.
         let history_hours = (self.args.churn.as_secs_f64() / 36_000.0).to_string();
-        let node = self.node(self.cluster, &["--history-hours", &history_hours]).await?;
+        let flags = ["--history-hours", &history_hours];
+        let (node, cluster, mut world) = self.deploy("churn", self.args.sizes.sessions, &flags).await?;
         // The workload adds a fifth to warm up.
-        let sizes = Sizes { duration: self.args.churn.div_f64(1.2), ..world.sizes };
-        let world = World { sizes, ..through(world, &[&node])? };
+        world.sizes.duration = self.args.churn.div_f64(1.2);
         let sample = async {
             let mut samples = Report::default();
             for tenth in 1..=10 {
@@ -248,7 +250,7 @@ impl Run<'_> {
                 samples.add(Report::figure(&format!("churn: memory {tenth}/10"), node.megabytes()?, "MB"));
                 samples.add(Report::figure(
                     &format!("churn: database {tenth}/10"),
-                    megabytes(self.cluster).await?,
+                    megabytes(&cluster).await?,
                     "MB",
                 ));
             }
