@@ -58,6 +58,7 @@ const SABOTAGES: [Sabotage; 4] = [
 ];
 
 pub fn self_test(seed: u64) -> Result<()> {
+    println!("Seed {seed}");
     SABOTAGES.iter().try_for_each(|sabotage| detect(sabotage, seed))
 }
 
@@ -68,8 +69,8 @@ fn detect(sabotage: &Sabotage, seed: u64) -> Result<()> {
             &Setup { seed: seed.wrapping_add(attempt), pause_secs: *pause_secs, sabotage: Some(switch) },
             script,
         )?;
-        if let Some(mishap) = run.mishap {
-            return Err(mishap.context(format!("with {what}")));
+        if let Some(mishap) = run.mishap.as_ref().map(|mishap| format!("{mishap:#}")) {
+            bail!("with {what}, {mishap}: {}", run.keep_evidence()?);
         }
         if breaks.iter().all(|promise| !run.verdict.breaches(*promise).is_empty()) {
             println!("With {what}, the checker reports:");
@@ -88,10 +89,14 @@ fn plain_load(nemesis: &mut Nemesis) -> Result<()> {
     wait_until("the clients have done enough", || nemesis.stage.operations.load(Relaxed) > 3_000)
 }
 
-/// Postgres's constraints would refuse an oversold seat before the checker could see one.
+/// Postgres's constraints would refuse an oversold seat, or a player's second, before the checker could see one.
 fn unguarded_load(nemesis: &mut Nemesis) -> Result<()> {
-    for change in ["sessions DROP CONSTRAINT seats_within_slots", "seats DROP CONSTRAINT seats_pkey"] {
-        nemesis.rig.postgres.sql(nemesis.rig.primary.port, &format!("ALTER TABLE {change}"))?;
+    for change in [
+        "DROP INDEX one_session_of_each_type",
+        "ALTER TABLE seats DROP CONSTRAINT seats_pkey",
+        "ALTER TABLE sessions DROP CONSTRAINT seats_within_slots",
+    ] {
+        nemesis.rig.postgres.sql(nemesis.rig.primary.port, change)?;
     }
     plain_load(nemesis)
 }

@@ -14,7 +14,7 @@ use rand::rngs::SmallRng;
 use serde_json::json;
 
 use crate::client::Client;
-use crate::history::{Fact, Span, now, sleep};
+use crate::history::{Fact, Route, Span, now, sleep};
 use crate::stage::Stage;
 
 pub use arena::SLOTS as ARENA_SLOTS;
@@ -45,12 +45,15 @@ const CAST: [(Part, usize); 9] = [
 
 impl Workload {
     pub fn prepare(client: &mut Client, pause_secs: f64) -> Result<Self> {
+        // On one node, since with the barrier sabotaged the other may not know the new key yet.
+        client.pinned = Some(Route::Node(0));
         let key = client
             .post(&client.stage.admin_key, "/v1/keys", json!({"name": "fleet", "role": "server"}))?
             .ok()?;
         let server_key = key.body["key"].as_str().context("no key")?.to_owned();
         matches::define_queue(client)?;
         let tables = arena::Tables::open(client, &server_key)?;
+        client.pinned = None;
         Ok(Self { server_key, pause_secs, tables, ledger: ledger::Ledger::default() })
     }
 
