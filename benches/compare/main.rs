@@ -34,6 +34,9 @@ struct Args {
     /// The binary to measure
     #[arg(long, env = "MUSTER_BIN", default_value = env!("CARGO_BIN_EXE_muster"))]
     muster: PathBuf,
+    /// Measure only the four rates, against this earlier binary's. Many short rounds are best: --rounds 6 --duration 0.4
+    #[arg(long, value_name = "BINARY")]
+    earlier: Option<PathBuf>,
     /// Where the database and the logs go. It must be on a real disk, or fsync costs nothing.
     #[arg(long, default_value_os_t = std::env::temp_dir())]
     scratch: PathBuf,

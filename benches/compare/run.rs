@@ -3,6 +3,7 @@
 //! A shared machine's speed drifts, so the systems that are compared take turns, for several rounds.
 
 use std::cell::Cell;
+use std::iter::repeat_n;
 use std::path::Path;
 use std::process::Command;
 use std::time::{Duration, Instant};
@@ -20,6 +21,8 @@ use muster_server::internal::bench::{Sizes, Workload, long_polls};
 use muster_server::internal::client::{Client, text};
 use muster_server::internal::embedded_postgres::{Cluster, Options};
 use muster_server::internal::terminal;
+
+const DEPLOYMENTS_OF_EACH_BINARY: usize = 8;
 
 const SINGLE_CALL_WORKLOADS: [(&[Row], Workload); 4] = [
     (&[Row::Poll, Row::ReadsUnderWrites], Workload::Poll),
@@ -41,7 +44,11 @@ pub async fn measure_all(args: &Args) -> Result<(Report, Vec<String>)> {
         report: Report::default(),
         errors: Vec::new(),
     };
-    if let Err(error) = run.all_stages().await {
+    let outcome = match &args.earlier {
+        Some(binary) => run.against_earlier(binary).await,
+        None => run.all_stages().await,
+    };
+    if let Err(error) = outcome {
         run.record("muster", Err(error));
     }
     Ok((run.report, run.errors))
@@ -132,6 +139,56 @@ impl Run<'_> {
         Ok(())
     }
 
+    /// Two deployments of one binary can differ by 4% for as long as they run, so each binary is deployed several times, on a
+    /// Postgres of its own. The two swap places every round, since whoever follows a round of writes meets its vacuum.
+    async fn against_earlier(&mut self, earlier: &Path) -> Result<()> {
+        let (args, mut binaries) = (self.args, [("earlier", earlier), ("muster", &*self.args.muster)]);
+        for _ in 0..DEPLOYMENTS_OF_EACH_BINARY {
+            binaries.reverse();
+            let (folder, mut stages, mut running) =
+                (tempfile::tempdir_in(self.logs)?, Vec::new(), Vec::new());
+            for (stage, binary) in binaries {
+                let cluster = durable_cluster(&folder.path().join(stage))?;
+                let node = self.start_binary(binary, &cluster.url("postgres"), &[]).await?;
+                let mut deployment = self.empty_deployment(&node).await?;
+                deployment.populate(args.sizes.sessions).await?;
+                stages.push((stage, deployment));
+                running.push((node, cluster));
+            }
+            for &(_, workload) in SINGLE_CALL_WORKLOADS.iter().filter(|(rows, _)| args.wants(rows)) {
+                let key_choices: &[bool] =
+                    if workload == Workload::Register { &[false, true] } else { &[true] };
+                for &has_keys in key_choices.iter().flat_map(|choice| repeat_n(choice, args.rounds as usize))
+                {
+                    stages.reverse();
+                    self.one_round_of_each(&stages, workload, has_keys).await?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Records each stage's rate, and this binary's as a share of the earlier one's.
+    async fn one_round_of_each(
+        &mut self,
+        stages: &[(&str, Deployment)],
+        workload: Workload,
+        has_keys: bool,
+    ) -> Result<()> {
+        let (suffix, mut percent) = (if has_keys { "" } else { ", no keys" }, 100.0);
+        for (stage, deployment) in stages {
+            let report =
+                workload.run(&Deployment { sends_idempotency_keys: has_keys, ..deployment.clone() }).await?;
+            percent *= report.measurements[0].per_sec.powi(if *stage == "earlier" { -1 } else { 1 });
+            self.record(&format!("{stage}{suffix}"), Ok(report));
+        }
+        self.record(
+            "against earlier",
+            Ok(Report::figure(&format!("{}{suffix}", workload.name()), percent, "%")),
+        );
+        Ok(())
+    }
+
     /// Creates a stored key on `node`, and returns a deployment that has no sessions yet.
     async fn empty_deployment(&self, node: &Process) -> Result<Deployment> {
         let admin = Client::new(&node.url)?.with_credential(&self.admin_key);
@@ -140,12 +197,12 @@ impl Run<'_> {
     }
 
     async fn start_node(&self, cluster: &Cluster, flags: &[&str]) -> Result<Process> {
-        self.start_node_at(&cluster.url("postgres"), flags).await
+        self.start_binary(&self.args.muster, &cluster.url("postgres"), flags).await
     }
 
-    async fn start_node_at(&self, database_url: &str, flags: &[&str]) -> Result<Process> {
+    async fn start_binary(&self, binary: &Path, database_url: &str, flags: &[&str]) -> Result<Process> {
         Process::start("muster", self.logs, |port| {
-            let mut muster = Command::new(&self.args.muster);
+            let mut muster = Command::new(binary);
             muster.args(["serve", "--rate-limit", "0", "--sessions-per-address", "0"]).args(flags);
             muster.args(["--listen", &format!("127.0.0.1:{port}")]);
             muster.env("DATABASE_URL", database_url).env("MUSTER_ADMIN_KEY", &self.admin_key);
@@ -253,7 +310,7 @@ impl Run<'_> {
             cluster_with(&self.logs.join(name), &["commit_delay = 2000", "commit_siblings = 0"]).await?;
         let (url, mut processes) = (distance::far_url(&cluster.url("postgres"))?, Vec::new());
         for _ in 0..nodes {
-            processes.push(self.start_node_at(&url, &[]).await?);
+            processes.push(self.start_binary(&self.args.muster, &url, &[]).await?);
         }
         let mut deployment = Deployment { sizes, ..self.empty_deployment(&processes[0]).await? };
         deployment.populate(sizes.sessions).await?;

@@ -51,6 +51,10 @@ pub fn evaluate(report: &Report, sizes: &Sizes) -> Vec<Target> {
             AtLeast(share),
         );
         card.add_ratio(format!("{work}, against plain SQL"), muster, card.rate(&format!("sql/{work}")), None);
+        for suffix in ["", ", no keys"] {
+            let share = card.figure(&format!("against earlier/{work}{suffix}"));
+            card.add_figure(format!("{work}{suffix}, against the earlier binary"), share, AtLeast(95.0));
+        }
     }
     for (stage, work, times) in [("beside colyseus", "search", 50.0), ("muster", "join", 10.0)] {
         let [muster, colyseus] = [stage, "colyseus"].map(|stage| card.rate(&format!("{stage}/{work}")));

@@ -12,7 +12,7 @@ pub struct Response {
 }
 
 pub struct Connection {
-    port: u16,
+    pub port: u16,
     socket: Option<BufReader<TcpStream>>,
 }
 

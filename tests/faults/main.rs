@@ -41,11 +41,14 @@ struct Arguments {
     /// Run the overload at its full size, and judge p99 and expiry too. It needs a release build in MUSTER_BIN
     #[arg(long, requires = "overload")]
     timed: bool,
+    /// Run only the greedy callers' rows whose names contain this
+    #[arg(long, requires = "overload", value_name = "TEXT")]
+    only: Option<String>,
 }
 
 fn main() -> anyhow::Result<()> {
     match Arguments::parse() {
-        Arguments { overload: true, timed, .. } => overload::overload(timed),
+        Arguments { overload: true, timed, only, .. } => overload::overload(timed, only.as_deref()),
         Arguments { setups: true, .. } => setups::setups(),
         Arguments { self_test: true, seed, .. } => self_test::self_test(seed),
         Arguments { long: true, seed, .. } => trial::trial(seed, &trial::LONG),

@@ -25,6 +25,10 @@ impl Client {
         Self::holding(port, ADMIN_KEY)
     }
 
+    pub fn on_another_connection(&self) -> Self {
+        Self { credential: self.credential.clone(), connection: Connection::to(self.connection.port) }
+    }
+
     /// Makes a call that may be refused, even by hanging up, and returns whether it succeeded.
     pub fn try_call(&mut self, method: &str, path: &str, headers: &str, body: &str) -> bool {
         let request = http::request(method, path, &format!("{}{headers}", self.credential), body);

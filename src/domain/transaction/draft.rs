@@ -2,6 +2,7 @@
 
 use std::fmt::Display;
 use std::sync::Arc;
+use std::time::Duration;
 
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD as BASE64, Engine};
 use chrono::{DateTime, Utc};
@@ -12,7 +13,8 @@ use serde_json::Value;
 use smol_str::SmolStr;
 use uuid::Uuid;
 
-use super::{audit, storage_cost};
+use super::audit;
+use super::storage_cost::StorageCost;
 use crate::domain::{
     AuditEntry, AuditType, Caller, ColdRecord, ErrorCode, Event, EventType, HoldingsByPayer, Identity, KeyId,
     Lease, LiveRecord, Name, Payer, Player, PlayerId, Record, RecordKey, Records, Refusal, Session,
@@ -96,6 +98,7 @@ pub struct Draft<'a> {
     batch: BatchOutcome,
     /// The rule that is running.
     step: Changes,
+    time_to_store: Duration,
     actor: Option<SmolStr>,
     acting_player: Option<PlayerId>,
     acting_key: Option<(Name, Option<KeyId>)>,
@@ -121,6 +124,7 @@ impl<'a> Draft<'a> {
             rng,
             batch,
             step: Changes::default(),
+            time_to_store: Duration::ZERO,
             actor: None,
             acting_player: None,
             acting_key: None,
@@ -130,7 +134,7 @@ impl<'a> Draft<'a> {
 
     /// Runs one rule on top of those before it. A refused rule leaves no trace.
     pub fn run<T>(&mut self, rule: impl FnOnce(&mut Self) -> Result<T, Refusal>) -> Result<T, Refusal> {
-        (self.step, self.actor, self.acting_player, self.acting_key) = Default::default();
+        (self.step, self.time_to_store, self.actor, self.acting_player, self.acting_key) = Default::default();
         let result = rule(self).inspect_err(|_| self.step = Changes::default())?;
         for (payer, growth) in self.holdings_change().iter() {
             self.holdings.add(payer.clone(), growth, 1);
@@ -175,10 +179,16 @@ impl<'a> Draft<'a> {
 
     /// Charges some payers for all that the running rule has written so far.
     pub fn charge_storage(&mut self, payers: impl Iterator<Item = Payer>, webhooks: usize) {
-        let bytes = storage_cost::bytes_written(&self.step, |key| self.before_step(key), webhooks);
+        let StorageCost { bytes, time } = StorageCost::of(&self.step, |key| self.before_step(key), webhooks);
+        self.time_to_store = time;
         if bytes > 0 {
             self.step.storage_charges.extend(payers.map(|payer| (payer, bytes)));
         }
+    }
+
+    /// Returns about how long the last rule's changes will take to store, if they were charged for.
+    pub fn time_to_store(&self) -> Duration {
+        self.time_to_store
     }
 
     /// Returns whether all that the running rule has done is to take players out of their seats.

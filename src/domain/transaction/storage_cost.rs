@@ -1,47 +1,67 @@
-//! This module works out how many bytes a rule's changes add to the database.
+//! This module works out how many bytes a rule's changes add to the database, and how long they take to store.
 //!
 //! It counts every row that is written, since Postgres keeps the old version of a row until it is vacuumed.
 
 use std::io;
+use std::sync::Arc;
+use std::time::Duration;
 
 use serde::Serialize;
 
-use crate::domain::{Changes, Record, RecordKey};
+use crate::domain::{Changes, Record, RecordKey, Seat, Session, Stored};
 
 /// What Postgres adds to a row's document: its header, its other columns and its entries in indexes.
 const ROW_BYTES: u64 = 200;
 
-/// `before` gives a record as it was before the changes. Each event is stored once more for each of `webhooks`.
-pub fn bytes_written<'a>(
-    changes: &Changes,
-    before: impl Fn(&RecordKey) -> Option<&'a Record>,
-    webhooks: usize,
-) -> u64 {
-    let mut bytes = 0;
-    for (key, record) in &changes.records {
-        // The feed has a copy of each live record.
-        let copies = if key.is_live() { 2 } else { 1 };
-        bytes += copies * (row_bytes(record) + key.id().len() as u64);
-        if let Some(Record::Session(session)) = record {
-            let old = match before(key) {
-                Some(Record::Session(old)) => old.seats.as_slice(),
-                _ => &[],
-            };
-            let changed = session.seats.iter().filter(|seat| !seat.is_unchanged_in(old));
-            bytes +=
-                changed.map(|seat| 2 * row_bytes(seat) + seat.player_id.as_str().len() as u64).sum::<u64>();
+/// What encoding a row, storing it and applying it to the view take, for each row and for each byte. These are estimates,
+/// since a commit's own time is shared by its batch, and is mostly the network's and the disk's.
+const NANOS_PER_ROW: u64 = 10_000;
+const NANOS_PER_BYTE: u64 = 8;
+
+pub struct StorageCost {
+    pub bytes: u64,
+    pub time: Duration,
+}
+
+impl StorageCost {
+    /// `before` gives a record as it was before the changes. Each event is stored once more for each of `webhooks`.
+    pub fn of<'a>(
+        changes: &Changes,
+        before: impl Fn(&RecordKey) -> Option<&'a Record>,
+        webhooks: usize,
+    ) -> Self {
+        let (mut bytes, mut delivery_bytes) = (0, 0);
+        let mut rows = changes.records.len() + changes.events.len() + changes.leases.len();
+        for (key, record) in &changes.records {
+            // The feed has a copy of each live record.
+            let copies = if key.is_live() { 2 } else { 1 };
+            bytes += copies * (row_bytes(record) + key.id().len() as u64);
+            if matches!(key, RecordKey::Session(_)) {
+                let (old, new) = (seats_of(before(key)), seats_of(record.as_ref()));
+                rows += old.iter().filter(|seat| !seat.is_unchanged_in(new)).count();
+                for seat in new.iter().filter(|seat| !seat.is_unchanged_in(old)) {
+                    rows += 1;
+                    bytes += 2 * row_bytes(seat) + seat.player_id.as_str().len() as u64;
+                }
+            }
         }
+        for event in &changes.events {
+            let event_bytes = row_bytes(event);
+            bytes += event_bytes + event.player_id.as_ref().map_or(0, |id| 2 * id.as_str().len() as u64);
+            // A delivery is rewritten as it is claimed and as it ends.
+            delivery_bytes += 3 * webhooks as u64 * event_bytes;
+        }
+        // A lease that is only renewed is rewritten within its page, and takes no more room.
+        if !changes.records.is_empty() {
+            bytes += ROW_BYTES * changes.leases.len() as u64;
+        }
+        let time = Duration::from_nanos(NANOS_PER_ROW * rows as u64 + NANOS_PER_BYTE * bytes);
+        Self { bytes: bytes + delivery_bytes, time }
     }
-    for event in &changes.events {
-        let player_id_bytes = event.player_id.as_ref().map_or(0, |id| 2 * id.as_str().len() as u64);
-        // A delivery is rewritten as it is claimed and as it ends.
-        bytes += (1 + 3 * webhooks as u64) * row_bytes(event) + player_id_bytes;
-    }
-    // A lease that is only renewed is rewritten within its page, and takes no more room.
-    if !changes.records.is_empty() {
-        bytes += ROW_BYTES * changes.leases.len() as u64;
-    }
-    bytes
+}
+
+fn seats_of(record: Option<&Record>) -> &[Arc<Seat>] {
+    record.and_then(Session::from_record).map_or(&[], |session| &session.seats)
 }
 
 fn row_bytes(document: &impl Serialize) -> u64 {

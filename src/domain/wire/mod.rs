@@ -11,7 +11,7 @@ use serde::Serialize;
 
 pub use self::list::PlayerSessions;
 pub use self::replies::{ErrorDoc, Items};
-pub use self::session::{SeatDoc, SessionDoc, listing, listing_with, session};
+pub use self::session::{SeatDoc, SessionDoc, Shown, listing, listing_with, session};
 pub use self::ticket::TicketDoc;
 use crate::domain::Rendered;
 

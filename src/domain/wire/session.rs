@@ -9,7 +9,8 @@ use utoipa::ToSchema;
 
 use crate::domain::{
     Address, AttributeValue, Attributes, Host, Invite, JoinViaPresence, MatchId, Name, OnHostLeave, PlayerId,
-    Seat, SeatStatus, Session, SessionId, SessionJson, SessionState, Settings, Slot, Time, Visibility,
+    Rendered, Seat, SeatStatus, Session, SessionId, SessionJson, SessionState, Settings, Slot, Time,
+    Visibility,
 };
 
 /// A member view with more seats than this is kept once rendered, since all its members will want it.
@@ -277,12 +278,51 @@ pub fn session(session: &Session, visibility: Visibility) -> SessionJson {
     if visibility == Visibility::Listing {
         return listing(session).clone();
     }
-    if session.seats.len() <= KEPT_FROM_SEATS {
+    if !is_kept(session, visibility) {
         return render(session, visibility);
     }
     let [for_members, for_the_host] = &**session.cache.member_views.get_or_init(Box::default);
     let cached = if visibility == Visibility::Host { for_the_host } else { for_members };
     cached.get_or_init(|| render(session, visibility)).clone()
+}
+
+/// A session on its way into one reply.
+#[derive(Serialize)]
+#[serde(untagged)]
+#[expect(clippy::large_enum_variant, reason = "it lives on the stack, and only until the reply is rendered")]
+pub enum Shown<'a> {
+    Kept(SessionJson),
+    /// JSON that is to be put into other JSON is parsed once more, so what would not be kept is not rendered first.
+    Fresh(SessionDoc<'a>),
+}
+
+impl<'a> Shown<'a> {
+    pub fn new(shown: &'a Session, visibility: Visibility) -> Self {
+        if is_kept(shown, visibility) {
+            Self::Kept(session(shown, visibility))
+        } else {
+            Self::Fresh(SessionDoc::new(shown, visibility))
+        }
+    }
+
+    pub fn expected_bytes(&self) -> usize {
+        match self {
+            Self::Kept(kept) => kept.json.get().len(),
+            Self::Fresh(document) => 1_024 + 256 * document.players.as_ref().map_or(0, |seats| seats.0.len()),
+        }
+    }
+
+    /// Makes a reply of the session alone.
+    pub fn rendered(self) -> Rendered {
+        match self {
+            Self::Kept(kept) => kept.into(),
+            Self::Fresh(_) => super::rendered(super::to_json(&self, self.expected_bytes())),
+        }
+    }
+}
+
+fn is_kept(session: &Session, visibility: Visibility) -> bool {
+    visibility == Visibility::Listing || session.seats.len() > KEPT_FROM_SEATS
 }
 
 fn render(session: &Session, visibility: Visibility) -> SessionJson {

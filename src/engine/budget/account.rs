@@ -9,12 +9,19 @@ use tokio::sync::Semaphore;
 use super::bucket::{Bucket, Rate};
 use crate::domain::{ErrorCode, Payer, Refusal, limits};
 
+/// One payer has at most 0.4 of a core, and never for long at a time.
+const PACE: Rate = Rate { per_second: 400_000, burst: 1_000 };
+
 /// These are spent, and come back at a steady rate.
 #[derive(Clone, Copy)]
 pub enum Budget {
     Requests,
     /// This is counted in microseconds of the node's processor and of Postgres's time.
     Work,
+    /// This is counted in the microseconds for which long pieces of work kept every other caller waiting.
+    Stalls,
+    /// Work that comes faster than this is spread out, and not refused, so that others' calls fit in between.
+    Pace,
     /// This is counted in bytes written to the database, through any node.
     Storage,
     GuestSignIns,
@@ -34,7 +41,7 @@ pub enum Resource {
 pub struct Account {
     pub payer: Payer,
     requests_per_second: u64,
-    buckets: [Bucket; 5],
+    buckets: [Bucket; 7],
     held: [AtomicU64; 3],
     /// A call is charged after it has run, so only a few of a payer's may run at once.
     pub turns: Arc<Semaphore>,
@@ -68,6 +75,12 @@ impl Account {
         self.buckets[budget as usize].wait_for(self.rate(budget), 1)
     }
 
+    /// Returns whether the payer owes more than `amount` to a budget.
+    pub fn owes_more_than(&self, budget: Budget, amount: u64) -> bool {
+        let Rate { per_second, burst } = self.rate(budget);
+        !self.buckets[budget as usize].wait_for(Rate { per_second, burst: burst + amount }, 0).is_zero()
+    }
+
     /// Refuses a payer who has nothing left in a budget, and says when they will have.
     pub fn check(&self, budget: Budget) -> Result<(), Refusal> {
         let wait = self.wait_for(budget);
@@ -78,7 +91,12 @@ impl Account {
             Budget::Requests | Budget::EssentialCalls => {
                 ("requests", "sent more requests a second than --rate-limit allows")
             }
-            Budget::Work => ("work", "used up the work budget, with calls that took too long to answer"),
+            Budget::Work | Budget::Pace => {
+                ("work", "used up the work budget, with calls that took too long to answer")
+            }
+            Budget::Stalls => {
+                ("stalls", "kept other callers waiting, with calls that were too large; send smaller ones")
+            }
             Budget::Storage => {
                 ("storage", "used up the storage budget, with writes that were too large or too many")
             }
@@ -120,11 +138,13 @@ impl Account {
 
     fn rate(&self, budget: Budget) -> Rate {
         let rate = |per_second, burst| Rate { per_second, burst };
+        let players = if matches!(self.payer, Payer::Key(_)) { 1 } else { self.share() };
         match budget {
-            Budget::Requests => {
-                let share = if matches!(self.payer, Payer::Key(_)) { 1 } else { self.share() };
-                rate(self.requests_per_second, 4 * self.requests_per_second).times(share)
+            Budget::Requests => rate(self.requests_per_second, 4 * self.requests_per_second).times(players),
+            Budget::Stalls => {
+                rate(limits::STALL_MICROS_PER_SECOND, limits::STALL_BURST_MICROS).times(players)
             }
+            Budget::Pace => PACE.times(players),
             Budget::Work => {
                 rate(limits::WORK_MICROS_PER_SECOND, limits::WORK_BURST_MICROS).times(self.share())
             }

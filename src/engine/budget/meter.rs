@@ -6,19 +6,22 @@ use std::cell::Cell;
 use std::future::poll_fn;
 use std::pin::Pin;
 use std::sync::{Arc, OnceLock};
-use std::time::{Duration, Instant};
+use std::task::ready;
+use std::time::Duration;
 
-use cpu_time::ThreadTime;
+use tokio::time::{Sleep, sleep};
 
 use super::account::{Account, Budget};
-use crate::domain::Refusal;
+use super::stopwatch::Stopwatch;
+use crate::domain::{Refusal, limits};
 use crate::engine::metrics;
 
-/// A debug build does the same work this many times slower, and should refuse the same callers.
-const SLOWDOWN: u32 = if cfg!(debug_assertions) { 15 } else { 1 };
-/// Work that runs for longer than this without a break keeps other callers waiting, and costs more.
+/// Work that runs for longer than this without a break keeps other callers waiting. The rest of it is a stall.
 const FAIR_STRETCH: Duration = Duration::from_millis(2);
-const HIGHEST_SURCHARGE: f64 = 25.0;
+/// No call stalls the node for longer than this by itself. A longer stall shows that the machine paused.
+const LONGEST_CHARGED_STALL: Duration = Duration::from_micros(limits::STALL_BURST_MICROS);
+/// A call that has been let in goes on while its payers owe no more than this, so its own first steps never stop it.
+const STALL_OVERDRAFT_MICROS: u64 = 30_000;
 /// A query that takes longer than this is more likely to show a slow database than a costly call.
 const LONGEST_CHARGED_QUERY: Duration = Duration::from_millis(500);
 
@@ -27,16 +30,41 @@ tokio::task_local! {
     static METER: OnceLock<Meter>;
 }
 
-/// The accounts of a request's payers.
+thread_local! {
+    /// This runs while a request that is charged has this thread. Other requests never read a clock.
+    static STOPWATCH: Cell<Option<Stopwatch>> = const { Cell::new(None) };
+}
+
 #[derive(Clone)]
-pub struct Meter(Arc<[Arc<Account>]>);
+pub struct Meter {
+    /// The accounts of the request's payers. The caller's own is the first.
+    accounts: Arc<[Arc<Account>]>,
+    /// An essential call is charged like any other, but the meter neither slows nor stops it.
+    is_essential: bool,
+}
 
 impl Meter {
-    /// Runs a request, and charges the time that it spends on the processor.
+    /// Runs a request at its payers' pace, and charges the time that it spends on the processor.
     pub fn measure<F: Future>(mut request: Pin<Box<F>>) -> impl Future<Output = F::Output> {
+        let mut pause: Option<Pin<Box<Sleep>>> = None;
         let timed = poll_fn(move |context| {
-            let (poll, took) = processor_time(|| request.as_mut().poll(context));
-            Self::with_current(|meter| meter.charge_stretch(took));
+            while let Some(wait) = Self::with_current(Self::pause_needed) {
+                if let Some(pause) = &mut pause {
+                    ready!(pause.as_mut().poll(context));
+                }
+                pause = wait.map(|wait| Box::pin(sleep(wait)));
+                if pause.is_none() {
+                    STOPWATCH.set(Some(Stopwatch::start()));
+                    break;
+                }
+            }
+            let poll = request.as_mut().poll(context);
+            if let Some(took) = STOPWATCH.take().map(Stopwatch::stop) {
+                Self::with_current(|meter| {
+                    meter.charge_work(took);
+                    meter.charge_stretch(took);
+                });
+            }
             poll
         });
         METER.scope(OnceLock::new(), timed)
@@ -47,37 +75,70 @@ impl Meter {
         Self::with_current(Self::clone)
     }
 
-    /// Says who pays for the request that is running.
-    pub fn start_charging(accounts: Arc<[Arc<Account>]>) {
-        _ = METER.try_with(|meter| meter.set(Self(accounts)));
+    /// Says who pays for the request that is running, from now on.
+    pub fn start_charging(accounts: Arc<[Arc<Account>]>, is_essential: bool) {
+        _ = METER.try_with(|meter| meter.set(Self { accounts, is_essential }));
+        STOPWATCH.set(Some(Stopwatch::start()));
     }
 
-    /// Runs some work on a thread that others need too, and charges for it.
-    pub fn time<T>(&self, work: impl FnOnce() -> T) -> T {
-        let (result, took) = processor_time(work);
-        self.charge_stretch(took);
-        result
+    /// Waits until the running request may go on. [`Self::measure`] sees to that after every other wait.
+    pub async fn keep_pace() {
+        if Self::with_current(Self::pause_needed).flatten().is_some() {
+            tokio::task::yield_now().await;
+        }
+    }
+
+    /// Refuses to go on with a call whose payers have stalled the node since it was let in. Without this, calls that were
+    /// let in together could each stall it in turn.
+    pub fn check_overdraft(&self) -> Result<(), Refusal> {
+        let is_overdrawn =
+            |account: &&Arc<Account>| account.owes_more_than(Budget::Stalls, STALL_OVERDRAFT_MICROS);
+        let overdrawn = self.accounts.iter().find(is_overdrawn).filter(|_| !self.is_essential);
+        overdrawn.map_or(Ok(()), |account| account.check(Budget::Stalls))
+    }
+
+    pub fn has_same_caller_as(&self, other: &Self) -> bool {
+        self.accounts.first().map(Arc::as_ptr) == other.accounts.first().map(Arc::as_ptr)
+    }
+
+    /// Runs some work away from the request's task, charges for it, and says how long it took.
+    pub fn time<T>(&self, work: impl FnOnce() -> T) -> (T, Duration) {
+        let stopwatch = Stopwatch::start();
+        let (result, took) = (work(), stopwatch.stop());
+        self.charge_work(took);
+        (result, took)
+    }
+
+    /// Charges for having had to itself, without a break, something that other callers need too.
+    pub fn charge_stretch(&self, took: Duration) {
+        self.charge(Budget::Pace, took.min(FAIR_STRETCH));
+        if took > FAIR_STRETCH {
+            self.charge(Budget::Stalls, (took - FAIR_STRETCH).min(LONGEST_CHARGED_STALL));
+        }
     }
 
     /// Charges the request that is running, if one is, for a query that Postgres has answered.
     pub fn charge_query(took: Duration) {
-        Self::with_current(|meter| meter.charge(took.min(LONGEST_CHARGED_QUERY)));
+        Self::with_current(|meter| meter.charge_work(took.min(LONGEST_CHARGED_QUERY)));
     }
 
     fn with_current<T>(action: impl FnOnce(&Self) -> T) -> Option<T> {
         METER.try_with(|meter| meter.get().map(action)).ok().flatten()
     }
 
-    /// Charges for work that ran without a break.
-    fn charge_stretch(&self, took: Duration) {
-        let took = took / SLOWDOWN;
-        self.charge(took.mul_f64(took.div_duration_f64(FAIR_STRETCH).clamp(1.0, HIGHEST_SURCHARGE)));
+    fn pause_needed(&self) -> Option<Duration> {
+        let waits = self.accounts.iter().map(|account| account.wait_for(Budget::Pace));
+        waits.max().filter(|wait| !wait.is_zero() && !self.is_essential)
     }
 
-    fn charge(&self, work: Duration) {
-        let micros = work.as_micros() as u64 + 1;
-        metrics::work_charged(micros);
-        self.0.iter().for_each(|account| account.charge(Budget::Work, micros));
+    fn charge_work(&self, took: Duration) {
+        let took = took + Duration::from_micros(1);
+        metrics::work_charged(took.as_micros() as u64);
+        self.charge(Budget::Work, took);
+    }
+
+    fn charge(&self, budget: Budget, time: Duration) {
+        self.accounts.iter().for_each(|account| account.charge(budget, time.as_micros() as u64));
     }
 }
 
@@ -86,29 +147,33 @@ pub async fn run_blocking<T: Send + 'static>(
     work: impl FnOnce() -> T + Send + 'static,
 ) -> Result<T, Refusal> {
     let meter = Meter::current();
-    let run = move || {
-        let (result, took) = processor_time(work);
-        if let Some(meter) = meter {
-            meter.charge(took / SLOWDOWN);
-        }
-        result
+    let run = move || match meter {
+        Some(meter) => meter.time(work).0,
+        None => work(),
     };
     tokio::task::spawn_blocking(run).await.map_err(|_| Refusal::bug())
 }
 
-/// Measures how long this thread ran for. On a busy machine that is less than the time that passed.
-///
-/// Reading a thread's clock is a system call, which would cost a poll several percent. So it is read at most once a
-/// millisecond, and after work that took long enough for the difference to matter.
-fn processor_time<T>(work: impl FnOnce() -> T) -> (T, Duration) {
-    const PRECISION: Duration = Duration::from_millis(1);
-    thread_local!(static LAST_READING: Cell<Option<(Instant, ThreadTime)>> = const { Cell::new(None) });
+#[cfg(test)]
+mod tests {
+    use futures_util::FutureExt;
 
-    let began = Instant::now();
-    let recent = LAST_READING.get().filter(|&(read_at, _)| began.duration_since(read_at) < PRECISION);
-    let reading = recent.unwrap_or_else(|| (began, ThreadTime::now()));
-    LAST_READING.set(Some(reading));
-    let result = work();
-    let elapsed = began.elapsed();
-    (result, if elapsed < PRECISION { elapsed } else { elapsed.min(reading.1.elapsed()) })
+    use super::*;
+    use crate::domain::Payer;
+
+    #[tokio::test]
+    async fn a_caller_who_is_ahead_of_the_pace_waits_unless_the_call_is_essential() {
+        for (micros_ahead, is_essential, goes_on) in
+            [(0, false, true), (60_000_000, false, false), (60_000_000, true, true)]
+        {
+            let account = Arc::new(Account::new(Payer::Player("ada".parse().unwrap()), 50));
+            account.charge(Budget::Pace, micros_ahead);
+            let mut request = Box::pin(Meter::measure(Box::pin(async {
+                Meter::start_charging(Arc::new([account]), is_essential);
+                Meter::keep_pace().await;
+            })));
+
+            assert_eq!((0..10).any(|_| request.as_mut().now_or_never().is_some()), goes_on);
+        }
+    }
 }

@@ -5,6 +5,7 @@
 mod account;
 mod bucket;
 mod meter;
+mod stopwatch;
 
 use std::sync::Arc;
 

@@ -11,6 +11,7 @@ use rand::rngs::StdRng;
 use tokio::sync::mpsc;
 use tokio::time::timeout;
 
+use super::fairness::Fairness;
 use super::pending_write::PendingWrite;
 use super::unconfirmed::UnconfirmedCommits;
 use crate::domain::{ClockReadings, Draft, Fetched, Lease, Payer, RecordKey, Refusal};
@@ -20,10 +21,6 @@ use crate::engine::view::View;
 use crate::engine::wall_clock::WallClock;
 
 const BATCH_RULES: usize = 256;
-/// A batch takes no more rules once they have run for this long, since the view can't change meanwhile.
-const BATCH_TIME: Duration = Duration::from_millis(5);
-/// A batch of few rules may run longer. When the machine is busy, small batches would only make it busier.
-const FEW_RULES: (usize, Duration) = (64, Duration::from_millis(200));
 /// Past this the connection is dropped. That doesn't cancel a commit; its callers are told that it is in doubt.
 const COMMIT_TIMEOUT: Duration = Duration::from_secs(4);
 /// Every commit moves the service clock, so an idle node makes an empty one this often.
@@ -42,6 +39,7 @@ pub struct Committer<Log> {
     batch_size: usize,
     /// This counts the writes to try one at a time, because Postgres rejected a batch that had them all.
     retry_singly: usize,
+    fairness: Fairness,
     unconfirmed: UnconfirmedCommits,
     /// This says why Postgres takes no commit, if it has said.
     pub(super) obstacle: Arc<Mutex<Option<Refusal>>>,
@@ -66,6 +64,7 @@ impl<Log: CommitLog> Committer<Log> {
             writes: Vec::new(),
             batch_size: 0,
             retry_singly: 0,
+            fairness: Fairness::default(),
             unconfirmed: UnconfirmedCommits::default(),
             obstacle: Arc::default(),
             rng: rand::make_rng(),
@@ -96,6 +95,7 @@ impl<Log: CommitLog> Committer<Log> {
         self.retry_singly = self.retry_singly.saturating_sub(1);
         *self.obstacle.lock() = result.as_ref().err().and_then(Error::obstacle);
         let count = self.batch_size;
+        self.fairness.remember(&self.writes[..count]);
         match result {
             Ok(()) if count == 0 => {}
             Ok(()) => {
@@ -216,12 +216,7 @@ impl<Log: CommitLog> Committer<Log> {
             let service_ms = self.service_ms + self.stored_at.elapsed().min(TICK).as_millis() as i64;
             let clocks = ClockReadings { wall: self.wall_clock.now(), service_ms };
             let mut draft = Draft::new(&state.records, fetched, clocks, &mut self.rng);
-            let began = Instant::now();
-            let slow = self.writes[..self.batch_size].iter_mut().enumerate().position(|(before, write)| {
-                write.run(&mut draft);
-                began.elapsed() > if before < FEW_RULES.0 { FEW_RULES.1 } else { BATCH_TIME }
-            });
-            self.batch_size = slow.map_or(self.batch_size, |last| last + 1);
+            self.batch_size = self.fairness.run_some(&mut self.writes, self.batch_size, &mut draft);
             let outcome = draft.finish();
             if outcome.missing.is_empty() && outcome.missing_leases.is_empty() {
                 basis.seen.push(position);

@@ -1,6 +1,7 @@
 //! This is the one write path. Rules queue here, run in batches on the view, and are stored together.
 
 mod committer;
+mod fairness;
 mod pending_write;
 #[cfg(test)]
 mod tests;

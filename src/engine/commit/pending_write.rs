@@ -31,6 +31,10 @@ pub struct Submission<T> {
 pub trait PendingWrite: Send {
     fn likely_absent(&self) -> Option<&RecordKey>;
     fn is_overdue(&self) -> bool;
+    /// Returns who pays for the write, if anybody does.
+    fn meter(&self) -> Option<&Meter>;
+    /// Returns how long the rule's last run, and storing what it did, hold up the batch. It is zero if nobody pays.
+    fn batch_time(&self) -> Duration;
     /// Runs the rule, and keeps its result in place of the last one.
     fn run(&mut self, draft: &mut Draft);
     /// Answers the caller with the result that was kept.
@@ -43,6 +47,7 @@ pub struct QueuedRule<T> {
     submission: Submission<T>,
     /// The request that submitted the rule pays for the time that it runs for.
     meter: Option<Meter>,
+    batch_time: Duration,
     trace: Option<Box<WriteTrace>>,
     queued_at: Instant,
     result: Option<Result<T, Refusal>>,
@@ -54,11 +59,17 @@ impl<T> QueuedRule<T> {
         Self {
             submission,
             meter: Meter::current(),
+            batch_time: Duration::ZERO,
             trace: WriteTrace::begin(),
             queued_at: Instant::now(),
             result: None,
             caller,
         }
+    }
+
+    /// This is charged once, however often other nodes made the rule run again.
+    fn charge_batch_time(&self) {
+        self.meter.iter().for_each(|meter| meter.charge_stretch(self.batch_time));
     }
 }
 
@@ -71,21 +82,35 @@ impl<T: Send> PendingWrite for QueuedRule<T> {
         self.queued_at.elapsed() > LONGEST_WAIT
     }
 
+    fn meter(&self) -> Option<&Meter> {
+        self.meter.as_ref()
+    }
+
+    fn batch_time(&self) -> Duration {
+        self.batch_time
+    }
+
     fn run(&mut self, draft: &mut Draft) {
         // A bug in one rule must not take the node's only committer with it.
-        let mut run = || catch_unwind(AssertUnwindSafe(|| draft.run(&self.submission.rule)));
-        let mut run_metered = || match &self.meter {
-            Some(meter) => meter.time(&mut run),
-            None => run(),
+        let run = |draft: &mut Draft| {
+            catch_unwind(AssertUnwindSafe(|| draft.run(&self.submission.rule)))
+                .unwrap_or_else(|_| Err(Refusal::bug()))
         };
-        let result = match &mut self.trace {
+        let mut run_metered = || {
+            let Some(meter) = &self.meter else { return run(draft) };
+            meter.check_overdraft()?;
+            let (result, took) = meter.time(|| run(draft));
+            self.batch_time = took + draft.time_to_store();
+            result
+        };
+        self.result = Some(match &mut self.trace {
             Some(trace) => trace.time_rule(run_metered),
             None => run_metered(),
-        };
-        self.result = Some(result.unwrap_or_else(|_| Err(Refusal::bug())));
+        });
     }
 
     fn answer(self: Box<Self>) {
+        self.charge_batch_time();
         let Some(result) = self.result else { return };
         if let Some(after_commit) = self.submission.after_commit {
             after_commit(&result);
@@ -97,6 +122,7 @@ impl<T: Send> PendingWrite for QueuedRule<T> {
     }
 
     fn fail(self: Box<Self>, refusal: Refusal) {
+        self.charge_batch_time();
         _ = self.caller.send(Err(refusal));
     }
 }

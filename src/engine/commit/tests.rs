@@ -2,16 +2,18 @@
 
 use std::sync::Arc;
 
+use futures_util::FutureExt;
 use futures_util::future::join_all;
+use parking_lot::Mutex;
 use rand::prelude::*;
 
 use super::committer::{CONFLICTS_BEFORE_A_TURN, Committer};
 use super::{Commits, Submission};
 use crate::domain::sessions::{create, roster};
 use crate::domain::{
-    Caller, Draft, ErrorCode, Friends, Identity, PlayerId, Refusal, Role, Session, SessionId, Stored,
+    Caller, Draft, ErrorCode, Friends, Identity, Payer, PlayerId, Refusal, Role, Session, SessionId, Stored,
 };
-use crate::engine::budget::Budgets;
+use crate::engine::budget::{Budgets, Meter};
 use crate::engine::store::memory_log::MemoryLog;
 use crate::engine::view::View;
 
@@ -238,4 +240,44 @@ async fn every_acknowledged_seat_is_kept_and_none_is_oversold_through_races_and_
             assert!(acknowledged.iter().all(|player| session.seat(player).is_some()), "seed {seed}");
         }
     }
+}
+
+/// Queues a write that `caller` pays for, and that notes their name when it runs. A costly one stores 100 records.
+fn queue_as(
+    node: &TestNode,
+    budgets: &Budgets,
+    caller: &'static str,
+    is_costly: bool,
+    ran: &Arc<Mutex<String>>,
+) {
+    let (payer, ran) = (Payer::Player(caller.parse().unwrap()), ran.clone());
+    let accounts = Arc::new([budgets.account(payer.clone())]);
+    let rule = move |draft: &mut Draft| {
+        *ran.lock() += caller;
+        for number in 0..if is_costly { 100 } else { 0 } {
+            draft.put(&number.to_string().parse().unwrap(), Friends { player_ids: Default::default() });
+        }
+        draft.charge_storage([payer.clone()].into_iter(), 0);
+        Ok(())
+    };
+    let request = async {
+        Meter::start_charging(accounts, true);
+        node.commits.submit(write(rule)).await
+    };
+    assert!(Meter::measure(Box::pin(request)).now_or_never().is_none());
+}
+
+#[tokio::test]
+async fn nobody_waits_for_two_costly_writes_of_one_caller() {
+    let (mut node, budgets, ran) = (TestNode::on(&MemoryLog::default()), Budgets::new(50), Arc::default());
+    let mut batch_after = async |arrivals: &[&'static str]| {
+        arrivals.iter().for_each(|&caller| queue_as(&node, &budgets, caller, caller == "G", &ran));
+        node.committer.commit_and_answer().await;
+        std::mem::take(&mut *ran.lock())
+    };
+
+    assert_eq!(batch_after(&["G", "G", "a", "G", "b"]).await, "Gab");
+    assert_eq!(batch_after(&["c"]).await, "c");
+    assert_eq!(batch_after(&["d"]).await, "Gd");
+    assert_eq!(batch_after(&[]).await, "G");
 }

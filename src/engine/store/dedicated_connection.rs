@@ -29,10 +29,6 @@ impl DedicatedConnection {
         Ok(self.connection.insert(connection))
     }
 
-    pub(super) fn is_open(&self) -> bool {
-        self.connection.is_some()
-    }
-
     /// Connects if need be, and returns whether that worked.
     pub async fn is_available(&mut self) -> bool {
         tokio::time::timeout(CONNECT_TIMEOUT, self.get()).await.is_ok_and(|connection| connection.is_ok())

@@ -21,17 +21,21 @@ const KEEP_MEMORY_BETWEEN_COMMITS: &str = "SELECT octet_length(repeat(' ', 80000
 
 pub struct PostgresLog {
     connection: DedicatedConnection,
+    /// Whether this connection has been made ready for commits.
+    is_prepared: bool,
     has_turn: bool,
 }
 
 impl PostgresLog {
     pub fn new(connection: DedicatedConnection) -> Self {
-        Self { connection, has_turn: false }
+        Self { connection, is_prepared: false, has_turn: false }
     }
 
     async fn commit_in_one_statement(&mut self, batch: &Batch) -> Result<Verdict> {
-        if !self.connection.is_open() {
-            self.connection.get().await?.execute(KEEP_MEMORY_BETWEEN_COMMITS).await?;
+        if !self.is_prepared {
+            let sql = format!("{KEEP_MEMORY_BETWEEN_COMMITS}, wait_for_overdue_tick()");
+            self.connection.get().await?.execute(AssertSqlSafe(sql)).await?;
+            self.is_prepared = true;
         }
         let mut call = with_arguments("CALL commit_batch(", batch)?;
         call.push(", most_missed => ").push_bind(feed::PAGE as i32).push(")");
@@ -104,7 +108,7 @@ impl CommitLog for PostgresLog {
 
     fn disconnect(&mut self) {
         self.connection.disconnect();
-        self.has_turn = false;
+        (self.is_prepared, self.has_turn) = (false, false);
     }
 }
 
@@ -128,12 +132,17 @@ fn clock_step_ms() -> i64 {
     if sabotage::disables("clock") { 86_400_000 } else { CLOCK_STEP_MS }
 }
 
-/// Adds `name => ROW($1, $2, …)` to a call.
+/// Adds `name => ROW($1, $2, …)` to a call, unless its first column is empty. Reading an empty array costs Postgres as much
+/// as reading a short one, and most batches change only a few tables.
 macro_rules! push_row {
-    ($call:ident, $name:literal: $($column:expr),+) => {{
-        let mut columns = $call.push(concat!(", ", $name, " => ROW(")).separated(", ");
-        $(columns.push_bind($column);)+
-        $call.push(")");
+    ($call:ident, $name:literal: $first:expr, $($column:expr),+) => {{
+        let first = $first;
+        if !first.is_empty() {
+            let mut columns = $call.push(concat!(", ", $name, " => ROW(")).separated(", ");
+            columns.push_bind(first);
+            $(columns.push_bind($column);)+
+            $call.push(")");
+        }
     }};
 }
 
@@ -162,12 +171,20 @@ fn with_arguments(start: &str, batch: &Batch) -> Result<QueryBuilder<Postgres>> 
         .iter()
         .map(|entry| (entry.actor.canonical().to_string(), entry.kind.name(), entry.subject.as_str()))
         .collect();
-    let feed = feed::encode(&encoded, &changes.storage_charges)?;
 
     let mut call = QueryBuilder::new(start);
     call.push("step_ms => ").push_bind(clock_step_ms());
     push_row!(call, "basis": seen.0, seen.1, batch.read_keys(), lapsed, absent.0, absent.1);
-    push_row!(call, "new_feed": batch.stamp, batch.written_keys(&encoded), format::FORMAT, feed);
+    if !encoded.is_empty() {
+        let feed = feed::encode(&encoded, &changes.storage_charges)?;
+        let mut columns = call.push(", new_feed => ROW(").separated(", ");
+        columns
+            .push_bind(batch.stamp)
+            .push_bind(batch.written_keys(&encoded))
+            .push_bind(format::FORMAT)
+            .push_bind(feed);
+        call.push(")");
+    }
     push_row!(call, "new_sessions": sessions.0, sessions.1, sessions.2, sessions.3);
     push_row!(call, "new_seats": seats.0, seats.1, seats.2, seats.3, seats.4);
     push_row!(call, "new_players": players.0, players.1);

@@ -9,7 +9,7 @@ use super::openapi::Guarded;
 use crate::domain::access::issuers;
 use crate::domain::wire::Items;
 use crate::domain::{Issuer, Name, NamedIssuer, not_found};
-use crate::server::http::{Admin, Call, Input, Reply, Result, Tag, Write};
+use crate::server::http::{Admin, Call, Configuration, Input, Reply, Result, Tag, Write};
 
 pub fn routes() -> Routes {
     Routes::new().routes(routes!(list_issuers)).routes(routes!(put_issuer, get_issuer, delete_issuer))
@@ -48,8 +48,8 @@ async fn list_issuers(call: Call<Admin>, _: Input) -> Result {
 /// Trust an issuer of ID tokens
 #[utoipa::path(put, path = "/v1/issuers/{name}", tag = "access", params(Guarded), request_body = Issuer,
     responses((status = 200, body = IssuerDoc, headers(("ETag" = String)))))]
-async fn put_issuer(call: Write<Admin>, input: Input<Name, Issuer>) -> Result {
-    let issuer = NamedIssuer { name: input.path.clone(), settings: input.body.clone() };
+async fn put_issuer(call: Write<Admin>, input: Input<Name, Configuration<Issuer>>) -> Result {
+    let issuer = NamedIssuer { name: input.path.clone(), settings: input.body.0.clone() };
     call.commit(move |draft, _| {
         input.check_preconditions::<NamedIssuer>(draft, &issuer.name)?;
         issuers::put_issuer(draft, &issuer).map(|()| show(&issuer))

@@ -10,7 +10,7 @@ use super::openapi::Guarded;
 use crate::domain::wire::Items;
 use crate::domain::{Caller, Name, Queue, QueueRules, Role, not_found};
 use crate::engine::view::ViewState;
-use crate::server::http::{Admin, Call, Input, OrMonitor, Reply, Result, SignedIn, Tag};
+use crate::server::http::{Admin, Call, Configuration, Input, OrMonitor, Reply, Result, SignedIn, Tag};
 
 pub fn routes() -> Routes {
     Routes::new().routes(routes!(list_queues)).routes(routes!(put_queue, get_queue, delete_queue))
@@ -82,9 +82,9 @@ async fn get_queue(call: Call<OrMonitor<SignedIn>>, input: Input<Name>) -> Resul
 /// For an admin key. Each waiting ticket is matched under the new rules, or ended with a reason.
 #[utoipa::path(put, path = "/v1/queues/{name}", tag = "matchmaking", params(Guarded), request_body = QueueRules,
     responses((status = 200, body = QueueDoc)))]
-async fn put_queue(call: Call<Admin>, input: Input<Name, QueueRules>) -> Result {
-    input.body.check()?;
-    let queue = Queue { name: input.path.clone(), rules: input.body.clone() };
+async fn put_queue(call: Call<Admin>, input: Input<Name, Configuration<QueueRules>>) -> Result {
+    input.body.0.check()?;
+    let queue = Queue { name: input.path.clone(), rules: input.body.0.clone() };
     let reply = QueueDoc::new(&call.state(), &queue, &call.caller).reply();
     call.commit(move |draft, _| {
         input.check_preconditions::<Queue>(draft, &queue.name)?;

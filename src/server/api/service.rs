@@ -8,8 +8,8 @@ use utoipa_axum::routes;
 use super::Routes;
 use super::openapi::Guarded;
 use crate::domain::access::service;
-use crate::domain::{Caller, ErrorCode, Maintenance, Role, Service};
-use crate::server::http::{Admin, Anyone, Call, Input, OrMonitor, Reply, Result, Tag, Write};
+use crate::domain::{Caller, Maintenance, Role, Service};
+use crate::server::http::{Admin, Anyone, Call, Configuration, Input, OrMonitor, Reply, Result, Tag, Write};
 
 pub fn routes() -> Routes {
     Routes::new().routes(routes!(get_service, put_service))
@@ -51,16 +51,11 @@ async fn get_service(call: Call<OrMonitor<Anyone>>, _: Input) -> Result {
 /// tickets are cancelled.
 #[utoipa::path(put, path = "/v1/service", tag = "operations", params(Guarded), request_body = Service,
     responses((status = 200, body = ServiceStatus, headers(("ETag" = String)))))]
-async fn put_service(call: Write<Admin>, input: Input<(), Service>) -> Result {
-    // A script that lost its body must not end maintenance.
-    if input.has_empty_body {
-        return Err(ErrorCode::InvalidRequest
-            .because("the body is empty; send {} to end maintenance and take every build"));
-    }
+async fn put_service(call: Write<Admin>, input: Input<(), Configuration<Service>>) -> Result {
     call.commit(move |draft, caller| {
         input
             .check_tag("service", Some(Tag::of(&draft.get::<Service>(&Service::NAME).unwrap_or_default())))?;
-        Ok(show(service::put_service(draft, &input.body)?, caller))
+        Ok(show(service::put_service(draft, &input.body.0)?, caller))
     })
     .await
 }

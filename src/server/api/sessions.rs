@@ -14,6 +14,7 @@ use crate::domain::{
     SettingsPatch, Tombstone, session_not_found,
 };
 use crate::engine::view::ViewState;
+use crate::server::auth::Signer;
 use crate::server::http::{
     Anyone, App, Call, Destroyed, Essential, Input, Nothing, OrSupport, Reply, Result, SignedIn, Wait, Write,
     WriteReply,
@@ -62,7 +63,7 @@ async fn get_session(call: Call<Anyone>, input: Input<SessionId, Nothing, Wait>)
     let read = |state: &ViewState, caller: &Caller| {
         let session = state.get::<Session>(&id).filter(|session| is_signed_in || session.is_public());
         let session = session.ok_or_else(|| session_not_found(id, None))?;
-        Ok(wire::session(session, session.require_visibility(caller)?).into())
+        Ok(wire::Shown::new(session, session.require_visibility(caller)?).rendered())
     };
     let reply = call.poll(&input, input.query.wait, read, |_| vec![RecordKey::Session(id)]).await;
     if is_signed_in { explain_if_gone(app, id, reply).await } else { reply }
@@ -173,7 +174,7 @@ struct OwnAddress {
 #[utoipa::path(get, path = "/v1/address", tag = "sessions", responses((status = 200, body = OwnAddress)))]
 async fn get_address(call: Call, _: Input) -> Result {
     let ip = call.caller.address()?;
-    let proof = call.signer()?.proof(ip, &call.caller, call.app.node.now());
+    let proof = Signer::of(&call.app.node.view.read())?.proof(ip, &call.caller, call.app.node.now());
     Ok(Reply::json(&OwnAddress { ip: ip.to_string(), proof }))
 }
 
@@ -186,7 +187,9 @@ pub(super) fn verify_address<A, const CURRENT: bool>(
     let Some(Some(address)) = &mut patch.address else { return Ok(patch) };
     address.is_verified = call.app.config.trust_player_addresses;
     if let AddressRequest { proof: Some(proof), host: None, uri: None, port, .. } = address {
-        let ip = call.signer()?.read_proof(proof, &call.caller, call.app.node.now()).ok_or_else(bad_proof)?;
+        let ip = Signer::of(&call.app.node.view.read())?
+            .read_proof(proof, &call.caller, call.app.node.now())
+            .ok_or_else(bad_proof)?;
         *address = AddressRequest {
             port: *port,
             host: Some(ip.to_string()),

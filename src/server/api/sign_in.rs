@@ -8,9 +8,9 @@ use utoipa_axum::routes;
 
 use super::Routes;
 use crate::domain::{
-    Ban, ErrorCode, NamedIssuer, PlayerId, Profile, Refusal, Steam, TokenRevocation, check, limits,
+    ErrorCode, NamedIssuer, PlayerId, Profile, Refusal, Steam, TokenRevocation, check, limits,
 };
-use crate::server::auth::{self, Grantor};
+use crate::server::auth::{self, Grantor, Signer};
 use crate::server::http::{Backend, Call, Input, Reply, Result, SigningIn};
 
 const DEFAULT_SECS: u32 = 3_600;
@@ -204,7 +204,7 @@ fn check_not_claimed(player: &PlayerId, own_prefix: &str, other_prefix: &str) ->
 }
 
 fn check_not_banned(call: &Call<SigningIn>, player: &PlayerId) -> Result<()> {
-    call.state().get::<Ban>(player).map_or(Ok(()), |ban| ban.enforce(call.app.node.now()))
+    auth::check_not_banned(&*call.state(), player, call.app.node.now())
 }
 
 fn sign<A>(
@@ -217,10 +217,9 @@ fn sign<A>(
     check::text("display_name", display_name.as_deref(), limits::TEXT_CHARS)?;
     profile.display_name = display_name.map(Into::into).or(profile.display_name);
     call.app.node.signed_in.lock().insert(profile.player_id.clone());
-    let generation = call
-        .state()
-        .get::<TokenRevocation>(&profile.player_id.fingerprint())
-        .map_or(0, |last| last.generation);
-    let token = call.signer()?.token(&profile, grantor, generation, call.app.node.now().plus_secs(secs));
+    let state = call.state();
+    let generation =
+        state.get::<TokenRevocation>(&profile.player_id.fingerprint()).map_or(0, |last| last.generation);
+    let token = Signer::of(&state)?.token(&profile, grantor, generation, call.app.node.now().plus_secs(secs));
     Ok(SignedIn { token, player_id: profile.player_id, expires_in: secs, device_secret: None })
 }

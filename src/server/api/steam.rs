@@ -9,7 +9,7 @@ use super::Routes;
 use super::openapi::Guarded;
 use crate::domain::access::issuers::{self, SteamRequest};
 use crate::domain::{ErrorCode, Refusal, Steam};
-use crate::server::http::{Admin, Call, Input, Reply, Result, Tag, Write};
+use crate::server::http::{Admin, Call, Configuration, Input, Reply, Result, Tag, Write};
 
 pub fn routes() -> Routes {
     Routes::new().routes(routes!(put_steam, get_steam, delete_steam))
@@ -41,10 +41,10 @@ fn not_set_up() -> Refusal {
 /// Set up Steam sign-in
 #[utoipa::path(put, path = "/v1/steam", tag = "access", params(Guarded), request_body = SteamRequest,
     responses((status = 200, body = SteamDoc, headers(("ETag" = String)))))]
-async fn put_steam(call: Write<Admin>, input: Input<(), SteamRequest>) -> Result {
+async fn put_steam(call: Write<Admin>, input: Input<(), Configuration<SteamRequest>>) -> Result {
     call.commit(move |draft, _| {
         input.check_preconditions::<Steam>(draft, &Steam::NAME)?;
-        Ok(show(&issuers::put_steam(draft, &input.body)?))
+        Ok(show(&issuers::put_steam(draft, &input.body.0)?))
     })
     .await
 }

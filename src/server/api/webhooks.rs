@@ -14,7 +14,7 @@ use crate::domain::access::webhooks::{self, WebhookRequest};
 use crate::domain::wire::Items;
 use crate::domain::{Caller, Delivery, DeliveryStatus, Name, Role, Time, Webhook, not_found};
 use crate::engine::store::{Backlog, Paging};
-use crate::server::http::{Admin, App, Call, Input, Nothing, Reply, Result, Tag, Write};
+use crate::server::http::{Admin, App, Call, Configuration, Input, Nothing, Reply, Result, Tag, Write};
 
 pub fn routes() -> Routes {
     Routes::new()
@@ -90,11 +90,11 @@ async fn list_webhooks(call: Call<Admin>, _: Input) -> Result {
 /// One that exists keeps its secret, and its deliveries.
 #[utoipa::path(put, path = "/v1/webhooks/{name}", tag = "access", params(Guarded), request_body = WebhookRequest,
     responses((status = 200, body = WebhookDoc, headers(("ETag" = String)))))]
-async fn put_webhook(call: Write<Admin>, input: Input<Name, WebhookRequest>) -> Result {
+async fn put_webhook(call: Write<Admin>, input: Input<Name, Configuration<WebhookRequest>>) -> Result {
     let backlogs = backlog_of(call.app, &input.path).await?;
     call.commit(move |draft, caller| {
         input.check_preconditions::<Webhook>(draft, &input.path)?;
-        Ok(show(&webhooks::put_webhook(draft, &input.path, &input.body)?, &backlogs, caller))
+        Ok(show(&webhooks::put_webhook(draft, &input.path, &input.body.0)?, &backlogs, caller))
     })
     .await
 }

@@ -6,7 +6,7 @@ mod signed;
 use aws_lc_rs::constant_time::verify_slices_are_equal;
 use aws_lc_rs::digest::{SHA256, digest};
 
-pub use self::revocation::RevocationCheck;
+pub use self::revocation::{RevocationCheck, check_not_banned};
 pub use self::signed::{Grant, Grantor, Signer};
 use crate::domain::{ApiKey, ErrorCode, Identity, Name, PlayerId, Refusal, Role, Time};
 use crate::engine::view::ViewState;
@@ -26,16 +26,18 @@ pub fn identify(
         if let (Some(Grantor::Admin(minted_by)), Some(admin_hash)) = (&grant.grantor, admin_hash)
             && minted_by != signer.admin_key_fingerprint(admin_hash)
         {
-            return Err(revocation::token_revoked());
+            return Err(revocation::grantor_revoked());
         }
+        revocation::check_grant(state, &profile.player_id, &grant, now)?;
         let revocation = RevocationCheck::Player(profile.player_id.clone(), grant);
-        return revocation.check(state, now).map(|()| (Identity::Player(profile), Some(revocation)));
+        return Ok((Identity::Player(profile), Some(revocation)));
     }
     match ApiKey::id_in(credential).and_then(|id| state.get::<ApiKey>(&id)) {
         Some(key) if hashes_to(&key.hash) => {
-            let revocation = RevocationCheck::Key(key.id);
-            revocation.check(state, now)?;
-            Ok((Identity::Key { name: key.name.clone(), role: key.role }, Some(revocation)))
+            let identity = Identity::Key { name: key.name.clone(), role: key.role };
+            key.is_valid(now)
+                .then_some((identity, Some(RevocationCheck::Key(key.id))))
+                .ok_or_else(revocation::key_revoked)
         }
         _ if admin_hash.is_some_and(hashes_to) => {
             Ok((Identity::Key { name: Name::ADMIN, role: Role::Admin }, None))

@@ -1,8 +1,6 @@
 //! This module checks that a caller who was let in still has access. A ban or a revocation can come while their
 //! request is under way.
 
-use std::sync::Arc;
-
 use super::{Grant, Grantor};
 use crate::domain::{
     ApiKey, Ban, Draft, ErrorCode, KeyId, LiveRecord, NamedIssuer, PlayerId, RecordKey, Refusal, Secret,
@@ -18,28 +16,23 @@ pub enum RevocationCheck {
 }
 
 /// The same check reads the view as a request comes in, and a draft within its commit.
-trait ReadRecords {
-    fn has<T: LiveRecord>(&mut self, id: &T::Id, test: impl FnOnce(&T) -> bool) -> bool;
-    fn ban(&mut self, player: &PlayerId) -> Option<Arc<Ban>>;
+pub trait ReadRecords {
+    fn read<T: LiveRecord, R>(&mut self, id: &T::Id, look: impl FnOnce(&T) -> R) -> Option<R>;
+
+    fn has<T: LiveRecord>(&mut self, id: &T::Id, test: impl FnOnce(&T) -> bool) -> bool {
+        self.read(id, test) == Some(true)
+    }
 }
 
 impl ReadRecords for &ViewState {
-    fn has<T: LiveRecord>(&mut self, id: &T::Id, test: impl FnOnce(&T) -> bool) -> bool {
-        self.get::<T>(id).is_some_and(|record| test(record))
-    }
-
-    fn ban(&mut self, player: &PlayerId) -> Option<Arc<Ban>> {
-        self.get(player).cloned()
+    fn read<T: LiveRecord, R>(&mut self, id: &T::Id, look: impl FnOnce(&T) -> R) -> Option<R> {
+        self.get::<T>(id).map(|record| look(record))
     }
 }
 
 impl ReadRecords for &mut Draft<'_> {
-    fn has<T: LiveRecord>(&mut self, id: &T::Id, test: impl FnOnce(&T) -> bool) -> bool {
-        self.get::<T>(id).is_some_and(|record| test(&record))
-    }
-
-    fn ban(&mut self, player: &PlayerId) -> Option<Arc<Ban>> {
-        self.get(player)
+    fn read<T: LiveRecord, R>(&mut self, id: &T::Id, look: impl FnOnce(&T) -> R) -> Option<R> {
+        self.get::<T>(id).map(|record| look(&record))
     }
 }
 
@@ -75,35 +68,58 @@ impl RevocationCheck {
     }
 
     fn check_with(&self, mut records: impl ReadRecords, now: Time) -> Result<(), Refusal> {
-        let (player, grant) = match self {
-            Self::Player(player, grant) => (player, grant),
-            Self::Key(id) if records.has(id, |key: &ApiKey| key.is_valid(now)) => return Ok(()),
-            Self::Key(_) => {
-                return Err(
-                    ErrorCode::Unauthenticated.because("the key has expired or been revoked; use another")
-                );
+        match self {
+            Self::Key(id) if records.has(id, |key: &ApiKey| key.is_valid(now)) => Ok(()),
+            Self::Key(_) => Err(key_revoked()),
+            Self::Player(player, grant) => {
+                let accepts_it =
+                    |secret: &Secret| secret.accepted_keys(now).any(|key| key.serial == grant.secret_serial);
+                if !records.has(&Secret::NAME, accepts_it) {
+                    return Err(token_revoked());
+                }
+                check_grant(records, player, grant, now)
             }
-        };
-        let is_granted = match &grant.grantor {
-            Some(Grantor::Key(id)) => records.has(id, |key: &ApiKey| key.is_valid(now)),
-            Some(Grantor::Issuer(name)) => records.has(name, |_: &NamedIssuer| true),
-            Some(Grantor::Steam) => records.has(&Steam::NAME, |_: &Steam| true),
-            Some(Grantor::Admin(_)) | None => true,
-        };
-        if !is_granted {
-            return Err(token_revoked());
         }
-        let accepts_it =
-            |secret: &Secret| secret.accepted_keys(now).any(|key| key.serial == grant.secret_serial);
-        let voids_it = |revocation: &TokenRevocation| grant.generation < revocation.generation;
-        if !records.has(&Secret::NAME, accepts_it) || records.has(&player.fingerprint(), voids_it) {
-            return Err(ErrorCode::Unauthenticated.because("the token has been revoked; sign in again"));
-        }
-        records.ban(player).map_or(Ok(()), |ban| ban.enforce(now))
     }
 }
 
-pub(super) fn token_revoked() -> Refusal {
+/// Checks all that a token stands on but its signature.
+pub(super) fn check_grant(
+    mut records: impl ReadRecords,
+    player: &PlayerId,
+    grant: &Grant,
+    now: Time,
+) -> Result<(), Refusal> {
+    let is_granted = match &grant.grantor {
+        Some(Grantor::Key(id)) => records.has(id, |key: &ApiKey| key.is_valid(now)),
+        Some(Grantor::Issuer(name)) => records.has(name, |_: &NamedIssuer| true),
+        Some(Grantor::Steam) => records.has(&Steam::NAME, |_: &Steam| true),
+        Some(Grantor::Admin(_)) | None => true,
+    };
+    if !is_granted {
+        return Err(grantor_revoked());
+    }
+    if records
+        .has(&player.fingerprint(), |revocation: &TokenRevocation| grant.generation < revocation.generation)
+    {
+        return Err(token_revoked());
+    }
+    check_not_banned(records, player, now)
+}
+
+pub fn check_not_banned(mut records: impl ReadRecords, player: &PlayerId, now: Time) -> Result<(), Refusal> {
+    records.read(player, |ban: &Ban| ban.enforce(now)).unwrap_or(Ok(()))
+}
+
+pub(super) fn key_revoked() -> Refusal {
+    ErrorCode::Unauthenticated.because("the key has expired or been revoked; use another")
+}
+
+fn token_revoked() -> Refusal {
+    ErrorCode::Unauthenticated.because("the token has been revoked; sign in again")
+}
+
+pub(super) fn grantor_revoked() -> Refusal {
     ErrorCode::Unauthenticated
         .because("the key or issuer that this token came from is no longer trusted; sign in again")
 }

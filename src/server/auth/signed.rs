@@ -4,8 +4,8 @@
 //! poll, so they have none of a JWT's header or choice of algorithm.
 
 use std::net::IpAddr;
-use std::sync::Arc;
 
+use aws_lc_rs::digest::SHA256_OUTPUT_LEN;
 use aws_lc_rs::hmac;
 use base64::prelude::{BASE64_URL_SAFE_NO_PAD as BASE64, Engine};
 use serde::de::DeserializeOwned;
@@ -55,11 +55,11 @@ pub enum Grantor {
 /// A proof holds when it expires, the address, and the caller whom it is good for.
 type ProofClaims = (i64, IpAddr, Option<String>);
 
-pub struct Signer(Arc<Secret>);
+pub struct Signer<'a>(&'a Secret);
 
-impl Signer {
-    pub fn of(state: &ViewState) -> Result<Self, Refusal> {
-        state.get::<Secret>(&Secret::NAME).cloned().map(Self).ok_or_else(store::unavailable)
+impl<'a> Signer<'a> {
+    pub fn of(state: &'a ViewState) -> Result<Self, Refusal> {
+        state.get::<Secret>(&Secret::NAME).map(|secret| Self(secret)).ok_or_else(store::unavailable)
     }
 
     pub fn token(
@@ -117,11 +117,10 @@ impl Signer {
     /// Returns the claims, and the serial of the key that signed them.
     fn verify<T: DeserializeOwned>(&self, kind: &str, text: &str, now: Time) -> Option<(T, u32)> {
         let (signed, tag) = text.rsplit_once('.')?;
-        let (claims, tag) = (signed.strip_prefix(kind)?.strip_prefix('.')?, BASE64.decode(tag).ok()?);
-        let key = self
-            .0
-            .accepted_keys(now)
-            .find(|key| hmac::verify(key.hmac(), signed.as_bytes(), &tag).is_ok())?;
+        let (claims, mut buffer) = (signed.strip_prefix(kind)?.strip_prefix('.')?, [0; SHA256_OUTPUT_LEN]);
+        let tag = BASE64.decode_slice(tag, &mut buffer).ok().map(|length| &buffer[..length])?;
+        let key =
+            self.0.accepted_keys(now).find(|key| hmac::verify(key.hmac(), signed.as_bytes(), tag).is_ok())?;
         Some((serde_json::from_slice(&BASE64.decode(claims).ok()?).ok()?, key.serial))
     }
 }

@@ -26,7 +26,7 @@ pub enum CallKind {
 /// A call that has been let in. It has no accounts if its caller is trusted, or if nothing is charged.
 #[derive(Default)]
 pub struct Admission {
-    accounts: Arc<[Arc<Account>]>,
+    accounts: Vec<Arc<Account>>,
     turns: Vec<OwnedSemaphorePermit>,
     pub is_essential: bool,
 }
@@ -36,7 +36,7 @@ impl Admission {
         let mut admission = Self { is_essential: kind == CallKind::Essential, ..Self::default() };
         if budgets.are_charged() && !caller.is_trusted() {
             admission.accounts = caller.payers().map(|payer| budgets.account(payer)).collect();
-            Meter::start_charging(admission.accounts.clone());
+            Meter::start_charging(admission.accounts.as_slice().into(), admission.is_essential);
             // This is boxed so that a long poll does not carry the room for it while it waits.
             Box::pin(admission.wait_for_turn(kind)).await?;
         }
@@ -54,7 +54,7 @@ impl Admission {
                 account.check(Budget::Requests)?;
             }
         }
-        self.check(Budget::Work)?;
+        self.check_work()?;
         self.charge(Budget::Requests, 1);
         if !wait.is_zero() {
             tokio::time::sleep(wait).await;
@@ -62,8 +62,9 @@ impl Admission {
         for account in self.accounts.iter() {
             self.turns.extend(account.turns.clone().acquire_owned().await.ok());
         }
+        Meter::keep_pace().await;
         // The calls that went first may have used up what was left.
-        self.check(Budget::Work)
+        self.check_work()
     }
 
     /// Only the caller's own account sets the pace, so that no guest can delay a neighbour's heartbeat by much.
@@ -71,12 +72,17 @@ impl Admission {
         let Some(own) = self.accounts.first() else { return Ok(()) };
         let wait = own.wait_for(Budget::EssentialCalls);
         let _waiting = own.hold(Resource::WaitingEssentialCalls, u64::from(!wait.is_zero()))?;
-        let cost = if self.check(Budget::Work).is_ok() { 1 } else { ESSENTIAL_CALL_SURCHARGE };
+        let cost = if self.check_work().is_ok() { 1 } else { ESSENTIAL_CALL_SURCHARGE };
         own.charge(Budget::EssentialCalls, cost);
         if !wait.is_zero() {
             tokio::time::sleep(wait).await;
         }
         Ok(())
+    }
+
+    /// Refuses a payer who has taken too much of the node's time, in all or at a stretch.
+    pub fn check_work(&self) -> Result<()> {
+        self.check(Budget::Work).and_then(|()| self.check(Budget::Stalls))
     }
 
     pub fn check(&self, budget: Budget) -> Result<()> {

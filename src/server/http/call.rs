@@ -47,10 +47,6 @@ impl<A, const CURRENT: bool> Call<A, CURRENT> {
         self.admission.give_up_turn();
     }
 
-    pub fn signer(&self) -> Result<Signer> {
-        Signer::of(&self.app.node.view.read())
-    }
-
     /// Marks this call as a guess at a code or a password, which was wrong if its write is refused with `wrong`.
     pub async fn count_as_guess(&mut self, wrong: ErrorCode) {
         if self.app.config.rate_limit > 0 {
@@ -66,7 +62,7 @@ impl Call<Backend> {
             return Ok(Grantor::Key(id));
         }
         let admin_hash = self.app.admin_hash.as_deref().unwrap_or_default();
-        Ok(Grantor::Admin(self.signer()?.admin_key_fingerprint(admin_hash).clone()))
+        Ok(Grantor::Admin(Signer::of(&self.state())?.admin_key_fingerprint(admin_hash).clone()))
     }
 }
 

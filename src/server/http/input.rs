@@ -5,10 +5,11 @@ use std::time::Duration;
 use axum::body::{Body, HttpBody};
 use axum::extract::{FromRequest, FromRequestParts, RawPathParams, Request};
 use axum::http::request::Parts;
-use axum::http::{HeaderValue, Method, header};
+use axum::http::{HeaderName, HeaderValue, Method, header};
 use http_body_util::BodyExt;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
 
 use super::etag::Tags;
 use super::memory::{self, LARGE_BODY_BYTES, Reservation};
@@ -16,25 +17,53 @@ use super::path::FromPath;
 use super::{App, Result};
 use crate::domain::wire::lenient;
 use crate::domain::{ErrorCode, Refusal, limits};
+use crate::engine::budget::Meter;
 use crate::server::auth::Signer;
 
+const IDEMPOTENCY_KEY: HeaderName = HeaderName::from_static("idempotency-key");
 const BODY_TIMEOUT: Duration = Duration::from_secs(10);
 /// How much of a refused body is read and dropped, so that a client that is still sending sees the refusal.
 const DISCARDED_BYTES: usize = 16 * limits::BODY_BYTES;
-
-/// A caller may read a record of configuration, change it, and send it back with these fields still in it.
-const SHOWN_BESIDE_SETTINGS: [&str; 4] = ["etag", "pending", "oldest_pending_at", "last_error"];
 
 /// A body or a query string that takes no fields.
 #[derive(Deserialize)]
 pub struct Nothing {}
 
+/// What a body can be read as. `json` is `None` if the body is empty.
+pub trait FromBody: Sized {
+    fn from_body(json: Option<Value>) -> Result<Self>;
+}
+
+impl<T: DeserializeOwned> FromBody for T {
+    fn from_body(json: Option<Value>) -> Result<Self> {
+        lenient::from_json(json.unwrap_or_else(|| json!({})))
+    }
+}
+
+/// A body that replaces a record of configuration.
+pub struct Configuration<T>(pub T);
+
+impl<T: DeserializeOwned> FromBody for Configuration<T> {
+    fn from_body(json: Option<Value>) -> Result<Self> {
+        /// A caller may read the record, change it, and send it back with these fields still in it.
+        const SHOWN_BESIDE_SETTINGS: [&str; 4] = ["etag", "pending", "oldest_pending_at", "last_error"];
+
+        // A script that has lost its body must not reset what is stored, and so end maintenance.
+        let mut json = json.ok_or_else(|| {
+            ErrorCode::InvalidRequest
+                .because("the body is empty; send all of the settings, or {} for the defaults")
+        })?;
+        if let Some(fields) = json.as_object_mut() {
+            fields.retain(|name, _| !SHOWN_BESIDE_SETTINGS.contains(&name.as_str()));
+        }
+        lenient::from_json(json).map(Self)
+    }
+}
+
 pub struct Input<Path = (), Body = Nothing, Query = Nothing> {
     pub path: Path,
     pub body: Body,
     pub query: Query,
-    /// An empty body is read as `{}`.
-    pub has_empty_body: bool,
     /// The tags of `If-None-Match` for a read, and of `If-Match` for a write.
     pub(super) tags: Tags,
     /// This is true for a write with `If-None-Match: *`.
@@ -44,9 +73,7 @@ pub struct Input<Path = (), Body = Nothing, Query = Nothing> {
     _memory: Vec<Reservation>,
 }
 
-impl<P: FromPath + Send, B: DeserializeOwned, Q: DeserializeOwned + Send> FromRequest<App>
-    for Input<P, B, Q>
-{
+impl<P: FromPath + Send, B: FromBody, Q: DeserializeOwned + Send> FromRequest<App> for Input<P, B, Q> {
     type Rejection = Refusal;
 
     async fn from_request(request: Request, &app: &App) -> Result<Self> {
@@ -62,18 +89,17 @@ impl<P: FromPath + Send, B: DeserializeOwned, Q: DeserializeOwned + Send> FromRe
             .map_err(|_| ErrorCode::InvalidRequest.because("the path must be UTF-8, percent-encoded"))?;
         let path = P::take(&mut params.iter())?;
         let query = lenient::from_query(parts.uri.query().unwrap_or_default())?;
-        let mut body = lenient::parse(&bytes)?;
-        if let Some(fields) = body.as_object_mut().filter(|_| parts.method == Method::PUT) {
-            fields.retain(|name, _| !SHOWN_BESIDE_SETTINGS.contains(&name.as_str()));
-        }
+        let body = lenient::parse(&bytes)?;
 
-        let key = parts.headers.get("idempotency-key").filter(|key| !is_read && !key.is_empty());
+        let key =
+            (!is_read).then(|| parts.headers.get(IDEMPOTENCY_KEY)).flatten().filter(|key| !key.is_empty());
         let idempotency = match key {
             Some(key) => {
                 // The same request may come again with its keys in another order, or with a new cache buster.
                 let pairs = parts.uri.query().unwrap_or_default().split('&');
                 let query: Vec<&str> =
                     pairs.filter(|pair| !pair.is_empty() && !pair.starts_with('_')).collect();
+                let body = body.as_ref().map_or_else(|| "{}".to_owned(), Value::to_string);
                 let request = format!("{} {} {query:?} {body}", parts.method, parts.uri.path());
                 Some((key.clone(), Signer::of(&app.node.view.read())?.fingerprint(&request)))
             }
@@ -81,16 +107,7 @@ impl<P: FromPath + Send, B: DeserializeOwned, Q: DeserializeOwned + Send> FromRe
         };
         let tags = Tags::of(&parts.headers, if is_read { header::IF_NONE_MATCH } else { header::IF_MATCH });
         let must_create = !is_read && parts.headers.get(header::IF_NONE_MATCH).is_some_and(|tag| tag == "*");
-        Ok(Self {
-            path,
-            body: lenient::from_json(body)?,
-            query,
-            has_empty_body: bytes.trim_ascii().is_empty(),
-            tags,
-            must_create,
-            idempotency,
-            _memory: memory,
-        })
+        Ok(Self { path, body: B::from_body(body)?, query, tags, must_create, idempotency, _memory: memory })
     }
 }
 
@@ -122,7 +139,9 @@ async fn receive(app: App, parts: &Parts, mut body: Body) -> Result<Received> {
             BODY_TIMEOUT.as_secs()
         ))
     };
-    tokio::time::timeout(BODY_TIMEOUT, read).await.map_err(|_| late())?
+    let received = tokio::time::timeout(BODY_TIMEOUT, read).await.map_err(|_| late())??;
+    Meter::current().as_ref().map_or(Ok(()), Meter::check_overdraft)?;
+    Ok(received)
 }
 
 fn append(app: App, (mut bytes, mut memory): Received, chunk: &[u8]) -> Result<Received> {

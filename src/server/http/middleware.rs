@@ -111,7 +111,7 @@ impl RequestMiddleware {
             }
             Ok(response)
         };
-        Meter::measure(Box::pin(memory::remembering_caller(answer)))
+        memory::remembering_caller(Meter::measure(Box::pin(answer)))
     }
 
     fn note(&'static self, peer: IpAddr, request: &Request<Incoming>) -> RequestLog {

@@ -32,7 +32,7 @@ pub use self::audience::{
 };
 pub use self::call::{Call, Write};
 pub use self::gzip::BuiltIn;
-pub use self::input::{Input, Nothing};
+pub use self::input::{Configuration, Input, Nothing};
 pub use self::listener::{bind, serve};
 pub use self::memory::check_reply_size;
 pub use self::middleware::RequestMiddleware;

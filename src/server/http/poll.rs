@@ -9,7 +9,7 @@ use utoipa::IntoParams;
 
 use super::{App, Call, Input, Reply, Result};
 use crate::domain::{Caller, RecordKey, Refusal, Rendered, limits};
-use crate::engine::budget::{Budget, Held, Resource};
+use crate::engine::budget::{Held, Resource};
 use crate::engine::store;
 use crate::engine::view::{ViewState, Watch};
 use crate::server::auth::RevocationCheck;
@@ -131,7 +131,7 @@ impl<A> Call<A> {
     }
 
     fn check_still_admitted(&self, state: &ViewState) -> Result<()> {
-        self.admission.check(Budget::Work)?;
+        self.admission.check_work()?;
         self.revocation.as_ref().map_or(Ok(()), |revocation| revocation.check(state, self.app.node.now()))
     }
 

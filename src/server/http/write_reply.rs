@@ -10,10 +10,8 @@ use utoipa::ToSchema;
 
 use super::{Reply, Result};
 use crate::domain::sessions::leases;
-use crate::domain::wire::{self, SeatDoc, SessionDoc};
-use crate::domain::{
-    Address, Caller, Draft, PlayerId, ReplyShape, Session, SessionId, SessionJson, Visibility,
-};
+use crate::domain::wire::{self, SeatDoc, SessionDoc, Shown};
+use crate::domain::{Address, Caller, Draft, PlayerId, ReplyShape, Session, SessionId, Visibility};
 
 pub enum WriteReply {
     Rendered(Reply),
@@ -54,14 +52,16 @@ impl WriteReply {
             Self::Rendered(reply) => return reply,
             Self::Session { session, visibility, shape } => (session, visibility, shape),
         };
-        let json = wire::session(&session, visibility);
-        let embedded_bytes = json.json.get().len();
+        let shown = Shown::new(&session, visibility);
+        let embedded_bytes = shown.expected_bytes();
         match shape {
-            ReplyShape::Session => Reply::tagged(json.into()),
-            ReplyShape::Created => Reply::tagged(json.into()).created(format!("/v1/sessions/{}", session.id)),
+            ReplyShape::Session => Reply::tagged(shown.rendered()),
+            ReplyShape::Created => {
+                Reply::tagged(shown.rendered()).created(format!("/v1/sessions/{}", session.id))
+            }
             ReplyShape::Joined { seat_token, expires_in, created } => {
                 let connect_string = session.address_for(visibility).map(Address::connect_string);
-                let reply = JoinReply { session: json, seat_token, connect_string, expires_in, created };
+                let reply = JoinReply { session: shown, seat_token, connect_string, expires_in, created };
                 Reply::raw(wire::to_json(&reply, embedded_bytes))
             }
             ReplyShape::Roster { players } => {
@@ -72,7 +72,7 @@ impl WriteReply {
                 } else {
                     Vec::new()
                 };
-                Reply::raw(wire::to_json(&RosterReply { session: json, players }, embedded_bytes))
+                Reply::raw(wire::to_json(&RosterReply { session: shown, players }, embedded_bytes))
             }
         }
     }
@@ -86,9 +86,9 @@ impl From<Reply> for WriteReply {
 
 #[skip_serializing_none]
 #[derive(Serialize, ToSchema)]
-pub struct JoinReply {
+pub struct JoinReply<'a> {
     #[schema(value_type = SessionDoc)]
-    session: SessionJson,
+    session: Shown<'a>,
     /// Hand it to the game server on connecting. Registering it proves who you are, and that you hold this seat.
     #[schema(value_type = String, example = "q3Zl0v9xW1mB7cTe2KsA")]
     seat_token: SmolStr,
@@ -103,7 +103,7 @@ pub struct JoinReply {
 #[derive(Serialize, ToSchema)]
 pub struct RosterReply<'a> {
     #[schema(value_type = SessionDoc)]
-    session: SessionJson,
+    session: Shown<'a>,
     /// The seats just named.
     players: Vec<SeatDoc<'a>>,
 }

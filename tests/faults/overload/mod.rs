@@ -1,5 +1,6 @@
 //! The overload run: nodes under a memory cap meet floods, and callers who do their worst within the rules.
 
+mod abuses;
 mod balancer;
 mod bystanders;
 mod floods;
@@ -19,13 +20,16 @@ const MEMORY_CAP_MIB: u64 = 512;
 
 /// `is_timed` runs the rows at their full size, and judges other callers' p99 and promise 4 too. It needs a release build,
 /// since a debug build is slower, and lets each caller take as many times more of its time.
-pub fn overload(is_timed: bool) -> Result<()> {
+pub fn overload(is_timed: bool, only: Option<&str>) -> Result<()> {
     let (_, most_files) = getrlimit(Resource::RLIMIT_NOFILE)?;
     setrlimit(Resource::RLIMIT_NOFILE, most_files, most_files)?;
     let folder = crate::rig::private_folder()?;
     let postgres = Installation::new(folder.path())?;
     let database = Database { server: postgres.new_cluster()?, postgres, made: Cell::new(0) };
-    greedy_callers::run(&database, is_timed)?;
+    greedy_callers::run(&database, is_timed, only.unwrap_or_default())?;
+    if only.is_some() {
+        return Ok(());
+    }
     balancer::run(&database)?;
     floods::run(&database)
 }

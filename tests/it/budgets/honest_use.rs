@@ -29,6 +29,20 @@ async fn a_player_who_hosts_1000_seats_registers_every_arrival_and_every_departu
 }
 
 #[tokio::test]
+async fn a_server_of_1000_seats_fills_in_one_call_and_empties_in_another() {
+    let app = app_with_default_limits().await;
+    for host in [app.community(), app.player().await] {
+        let session = host.create(json!({"public_slots": 1_000, "dedicated": true, "ttl_secs": 600})).await;
+
+        for players in [1_000, 0] {
+            keyed(host.put(&path(&session, "/players"), made_up_roster(players, 20))).await.expect_ok();
+        }
+
+        assert_eq!(host.view(&session).await["player_count"], 0);
+    }
+}
+
+#[tokio::test]
 async fn toggling_ready_in_a_lobby_of_any_size_costs_a_small_part_of_what_a_player_earns() {
     let app = app_with_default_limits().await;
     for seats in [100, 1_000] {

@@ -2,17 +2,31 @@
 
 use std::time::Duration;
 
+use futures_util::future::join_all;
+
 use super::*;
 
-/// Replaces a full roster until that is refused, and returns the refusal.
+/// Rewrites a session's attributes until that is refused, and returns the refusal.
 async fn use_up_storage(host: &Caller, session: &Value) -> Reply {
-    for _ in 0..30 {
+    for _ in 0..180 {
+        let changes = json!({"attributes": {"a": noise(16_000)}, "private_attributes": {"a": noise(16_000)}});
+        let reply = host.update(session, changes).await;
+        if !reply.is_ok() {
+            return reply;
+        }
+    }
+    panic!("12 MB were stored");
+}
+
+/// Replaces a full roster until that is refused, and returns the refusal.
+async fn use_up_stalls(host: &Caller, session: &Value) -> Reply {
+    for _ in 0..8 {
         let reply = host.put(&path(session, "/players"), made_up_roster(1_000, 1)).await;
         if !reply.is_ok() {
             return reply;
         }
     }
-    panic!("30,000 made-up players were stored");
+    panic!("8,000 made-up players were stored");
 }
 
 fn large_server() -> Value {
@@ -65,22 +79,43 @@ async fn a_caller_who_waits_as_long_as_retry_after_says_is_let_in() {
     let app = app_with_default_limits().await;
     let host = app.player().await;
     let session = host.create(large_server()).await;
-    let write = || {
-        host.update(
-            &session,
-            json!({"attributes": {"a": noise(16_000)}, "private_attributes": {"a": noise(16_000)}}),
-        )
-    };
-    let mut refusal = write().await;
-    while refusal.error().is_none_or(|_| refusal.body["details"]["budget"] != "storage") {
-        refusal = write().await;
-    }
+    let refusal = use_up_storage(&host, &session).await;
 
     let secs: u64 = refusal.header("retry-after").unwrap().parse().unwrap();
     tokio::time::sleep(Duration::from_secs(secs)).await;
 
     assert!(secs <= 3, "one such write is earned in about 2 s, and not in {secs}");
-    write().await.expect_ok();
+    host.update(&session, json!({"name": "more"})).await.expect_ok();
+}
+
+#[tokio::test]
+async fn a_community_key_may_stall_a_node_no_more_than_a_player_and_keeps_its_heartbeats() {
+    let app = app_with_default_limits().await;
+    for host in [app.community(), app.player().await] {
+        let session = host.create(large_server()).await;
+
+        expect_over_budget(&use_up_stalls(&host, &session).await, "rate_limited", "stalls");
+
+        host.heartbeat(&session).await.expect_ok();
+        host.destroy(&session).await.expect_ok();
+    }
+    assert_eq!(Scrape::of(&app).await.total("muster_budget_refusals_total", &["stalls"]), 2.0);
+}
+
+#[tokio::test]
+async fn large_writes_that_are_let_in_together_do_not_each_get_to_stall_the_node() {
+    let app = app_with_default_limits().await;
+    let host = app.community();
+    let sessions = many(16, |_| host.create(large_server())).await;
+    let writes = Vec::from_iter(
+        sessions.iter().map(|session| host.put(&path(session, "/players"), made_up_roster(1_000, 1))),
+    );
+
+    let replies = join_all(writes.into_iter().map(IntoFuture::into_future)).await;
+
+    let (stored, refused): (Vec<_>, Vec<_>) = replies.iter().partition(|reply| reply.is_ok());
+    assert!((1..=6).contains(&stored.len()), "{} were stored", stored.len());
+    refused.iter().for_each(|reply| expect_over_budget(reply, "rate_limited", "stalls"));
 }
 
 #[tokio::test]

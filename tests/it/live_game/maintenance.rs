@@ -46,7 +46,9 @@ async fn maintenance_stops_new_games_and_lets_those_under_way_go_on() {
         assert_eq!(&reader.get("/v1/service").await.expect_ok()["maintenance"], sees);
     }
 
-    admin.request("PUT", "/v1/service").await.expect_error("invalid_request");
+    for nothing in ["", " \r\n", "\u{feff}", "\0"] {
+        admin.request("PUT", "/v1/service").body(nothing).await.expect_error("invalid_request");
+    }
     admin.put("/v1/service", json!({})).await.expect_ok();
     newcomer.join(&session).await.expect_ok();
 }

@@ -10,8 +10,8 @@ use self::deserializer::Lenient;
 use self::problem::Problem;
 use crate::domain::{ErrorCode, Refusal};
 
-/// Parses a request's body as JSON. Any byte-order mark will do, and an empty body is `{}`.
-pub fn parse(body: &[u8]) -> Result<Value, Refusal> {
+/// Parses a request's body as JSON. Any byte-order mark will do, and a body with nothing in it is `None`.
+pub fn parse(body: &[u8]) -> Result<Option<Value>, Refusal> {
     let (text, _, malformed) = encoding_rs::UTF_8.decode(body);
     if malformed {
         return Err(ErrorCode::InvalidRequest.because("the body is not valid UTF-8; encode it as UTF-8"));
@@ -19,9 +19,9 @@ pub fn parse(body: &[u8]) -> Result<Value, Refusal> {
     // Some engines send a C string with its terminator.
     let text = text.trim_end_matches('\0');
     if text.trim_ascii().is_empty() {
-        return Ok(Value::Object(Map::new()));
+        return Ok(None);
     }
-    serde_json::from_str(text).map_err(|error| {
+    serde_json::from_str(text).map(Some).map_err(|error| {
         let cause = likely_cause(text.trim_ascii_start()).map_or_else(|| error.to_string(), str::to_owned);
         ErrorCode::InvalidRequest.because(format!("the body is not valid JSON: {cause}"))
     })

@@ -1,29 +1,35 @@
 -- The commit. `docs/architecture.md` describes it.
+--
+-- What runs for every commit calls a function as `ignored := f()`. `PERFORM f()` would start a whole query to do that.
 
 -- Takes the lock that puts commits in one order, until the transaction ends. A node that freezes while it holds the
 -- lock is disconnected. The transaction will not wait for its flush, so `mark_durable` must follow it.
 CREATE OR REPLACE FUNCTION take_turn() RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+    ignored text;
 BEGIN
-    PERFORM set_config('idle_in_transaction_session_timeout', '1s', true), set_config('lock_timeout', '3s', true),
-        set_config('synchronous_commit', 'off', true), set_config('client_min_messages', 'error', true);
-    PERFORM pg_advisory_xact_lock(x'6d7573746572'::bigint);
+    ignored := set_config('idle_in_transaction_session_timeout', '1s', true) || set_config('lock_timeout', '3s', true)
+        || set_config('synchronous_commit', 'off', true) || set_config('client_min_messages', 'error', true);
+    ignored := pg_advisory_xact_lock(x'6d7573746572'::bigint);
 END $$;
 
--- Stores one batch if all that its rules relied on still holds. `outcome` is one of these:
+-- Stores one batch if all that its rules relied on still holds. The rows of a table that it does not change are left out.
+-- `outcome` is one of these:
 --   stored      The batch follows the commit at `head_seq`.
 --   conflict    A key that was read has changed, or the leases in `running` have not lapsed.
 --   present     A record that was taken to be absent exists.
 --   basis_lost  A position that was seen is not in the feed.
 CREATE OR REPLACE FUNCTION store_batch(
-    basis batch_basis, step_ms bigint, new_feed feed_row, new_sessions session_rows, new_seats seat_rows,
-    new_players player_rows, new_records record_rows, new_leases lease_rows, new_events event_rows, new_audit audit_rows,
+    basis batch_basis, step_ms bigint, new_feed feed_row DEFAULT NULL, new_sessions session_rows DEFAULT NULL,
+    new_seats seat_rows DEFAULT NULL, new_players player_rows DEFAULT NULL, new_records record_rows DEFAULT NULL,
+    new_leases lease_rows DEFAULT NULL, new_events event_rows DEFAULT NULL, new_audit audit_rows DEFAULT NULL,
     OUT outcome text, OUT running text[], OUT head_seq bigint, OUT head_stamp bigint, OUT clock_ms bigint,
-    OUT wall_clock timestamptz
+    OUT wall_clock timestamptz, OUT is_tick_due boolean
 ) LANGUAGE plpgsql
-SET enable_seqscan = off SET enable_bitmapscan = off SET enable_hashjoin = off SET enable_mergejoin = off
-SET enable_material = off SET enable_memoize = off SET jit = off SET plan_cache_mode = force_generic_plan AS $$
+SET enable_seqscan = off SET enable_bitmapscan = off SET jit = off SET plan_cache_mode = force_generic_plan AS $$
 DECLARE
     deleted record;
+    ignored text;
 BEGIN
     running := '{}';
     -- This needs no lock, since a record that appears from now on has its key in the feed.
@@ -34,8 +40,9 @@ BEGIN
         END IF;
     END IF;
 
-    PERFORM take_turn();
-    SELECT service_ms(c, step_ms), clock_timestamp(), head.seq, head.stamp INTO clock_ms, wall_clock, head_seq, head_stamp
+    ignored := take_turn();
+    SELECT service_ms(c, step_ms), clock_timestamp(), needs_tick(c), head.seq, head.stamp
+    INTO clock_ms, wall_clock, is_tick_due, head_seq, head_stamp
     FROM clock c, (SELECT seq, stamp FROM feed ORDER BY seq DESC LIMIT 1) head WHERE one;
     IF head_stamp <> ANY (basis.seen_stamps) THEN
         IF EXISTS (
@@ -61,62 +68,75 @@ BEGIN
     outcome := 'stored';
 
     -- No statement below joins a table. A join that was planned while its table looked empty would read all of that table
-    -- for each row of each batch, until the next ANALYZE.
+    -- for each row of each batch, until the next ANALYZE. And `unnest` is in a select list, since in FROM it would first
+    -- copy each array.
     IF array_position(new_leases.ms, NULL) IS NOT NULL THEN
-        DELETE FROM leases WHERE name = ANY (ARRAY(SELECT name FROM unnest(new_leases.names, new_leases.ms) n (name, ms) WHERE ms IS NULL));
+        DELETE FROM leases WHERE name = ANY (ARRAY(
+            SELECT name FROM (SELECT unnest(new_leases.names), unnest(new_leases.ms)) n (name, ms) WHERE ms IS NULL));
     END IF;
-    IF new_leases.names <> '{}' THEN
-        INSERT INTO leases SELECT name, clock_ms + ms FROM unnest(new_leases.names, new_leases.ms) n (name, ms) WHERE ms IS NOT NULL
+    IF new_leases.names IS NOT NULL THEN
+        INSERT INTO leases SELECT name, clock_ms + ms
+        FROM (SELECT unnest(new_leases.names), unnest(new_leases.ms)) n (name, ms) WHERE ms IS NOT NULL
         ON CONFLICT (name) DO UPDATE SET ends_ms = excluded.ends_ms;
     END IF;
-    IF new_feed.keys = '{}' THEN
+    IF new_feed.keys IS NULL THEN
         RETURN;
     END IF;
 
     IF array_position(new_sessions.docs, NULL) IS NOT NULL THEN
-        DELETE FROM sessions WHERE id = ANY (ARRAY(SELECT id FROM unnest(new_sessions.ids, new_sessions.docs) n (id, doc) WHERE doc IS NULL));
+        DELETE FROM sessions WHERE id = ANY (ARRAY(
+            SELECT id FROM (SELECT unnest(new_sessions.ids), unnest(new_sessions.docs)) n (id, doc) WHERE doc IS NULL));
     END IF;
-    IF new_sessions.ids <> '{}' THEN
+    IF new_sessions.ids IS NOT NULL THEN
         INSERT INTO sessions SELECT id, seats, slots, new_feed.format, doc
-        FROM unnest(new_sessions.ids, new_sessions.seats, new_sessions.slots, new_sessions.docs) n (id, seats, slots, doc)
+        FROM (SELECT unnest(new_sessions.ids), unnest(new_sessions.seats), unnest(new_sessions.slots), unnest(new_sessions.docs))
+            n (id, seats, slots, doc)
         WHERE doc IS NOT NULL
         ON CONFLICT (id) DO UPDATE SET seats = excluded.seats, slots = excluded.slots, format = excluded.format, doc = excluded.doc;
     END IF;
-    IF new_seats.session_ids <> '{}' THEN
-        -- A changed seat comes as a deletion and an insertion, so that a move never shows as two memberships.
+    -- A changed seat comes as a deletion and an insertion, so that a move never shows as two memberships.
+    IF array_position(new_seats.docs, NULL) IS NOT NULL THEN
         DELETE FROM seats WHERE ctid = ANY (ARRAY(
-            SELECT s.ctid FROM unnest(new_seats.session_ids, new_seats.numbers, new_seats.docs) n (session_id, number, doc)
-            CROSS JOIN LATERAL (SELECT ctid FROM seats WHERE session_id = n.session_id AND number = n.number LIMIT 1) s
+            SELECT (SELECT ctid FROM seats WHERE session_id = n.session_id AND number = n.number)
+            FROM (SELECT unnest(new_seats.session_ids), unnest(new_seats.numbers), unnest(new_seats.docs)) n (session_id, number, doc)
             WHERE n.doc IS NULL));
+    END IF;
+    IF new_seats.session_ids IS NOT NULL THEN
         INSERT INTO seats SELECT session_id, number, player_id, member_of, new_feed.format, doc
-        FROM unnest(new_seats.session_ids, new_seats.numbers, new_seats.player_ids, new_seats.member_of, new_seats.docs)
-            n (session_id, number, player_id, member_of, doc)
+        FROM (SELECT unnest(new_seats.session_ids), unnest(new_seats.numbers), unnest(new_seats.player_ids),
+            unnest(new_seats.member_of), unnest(new_seats.docs)) n (session_id, number, player_id, member_of, doc)
         WHERE doc IS NOT NULL;
     END IF;
-    IF new_players.ids <> '{}' THEN
-        DELETE FROM players WHERE id = ANY (ARRAY(SELECT id FROM unnest(new_players.ids, new_players.docs) n (id, doc) WHERE doc IS NULL));
-        INSERT INTO players SELECT id, new_feed.format, doc FROM unnest(new_players.ids, new_players.docs) n (id, doc) WHERE doc IS NOT NULL
+    IF array_position(new_players.docs, NULL) IS NOT NULL THEN
+        DELETE FROM players WHERE id = ANY (ARRAY(
+            SELECT id FROM (SELECT unnest(new_players.ids), unnest(new_players.docs)) n (id, doc) WHERE doc IS NULL));
+    END IF;
+    IF new_players.ids IS NOT NULL THEN
+        INSERT INTO players SELECT id, new_feed.format, doc
+        FROM (SELECT unnest(new_players.ids), unnest(new_players.docs)) n (id, doc) WHERE doc IS NOT NULL
         ON CONFLICT (id) DO UPDATE SET format = excluded.format, doc = excluded.doc;
     END IF;
-    IF new_events.types <> '{}' THEN
+    IF new_events.types IS NOT NULL THEN
         INSERT INTO events (type, session_id, player_id, doc)
-        SELECT * FROM unnest(new_events.types, new_events.session_ids, new_events.player_ids, new_events.docs);
+        SELECT unnest(new_events.types), unnest(new_events.session_ids), unnest(new_events.player_ids), unnest(new_events.docs);
     END IF;
-    IF new_audit.types <> '{}' THEN
+    IF new_audit.types IS NOT NULL THEN
         INSERT INTO audit (actor, type, subject, doc)
-        SELECT * FROM unnest(new_audit.actors, new_audit.types, new_audit.subjects, new_audit.docs);
+        SELECT unnest(new_audit.actors), unnest(new_audit.types), unnest(new_audit.subjects), unnest(new_audit.docs);
     END IF;
     IF array_position(new_records.docs, NULL) IS NOT NULL THEN
         FOR deleted IN
-            SELECT kind, array_agg(id) AS ids FROM unnest(new_records.kinds, new_records.ids, new_records.docs) n (kind, id, doc)
+            SELECT kind, array_agg(id) AS ids
+            FROM (SELECT unnest(new_records.kinds), unnest(new_records.ids), unnest(new_records.docs)) n (kind, id, doc)
             WHERE doc IS NULL GROUP BY kind
         LOOP
             DELETE FROM records WHERE kind = deleted.kind AND id = ANY (deleted.ids);
         END LOOP;
     END IF;
-    IF new_records.ids <> '{}' THEN
+    IF new_records.ids IS NOT NULL THEN
         INSERT INTO records SELECT kind, id, now(), new_feed.format, doc
-        FROM unnest(new_records.kinds, new_records.ids, new_records.docs) n (kind, id, doc) WHERE doc IS NOT NULL
+        FROM (SELECT unnest(new_records.kinds), unnest(new_records.ids), unnest(new_records.docs)) n (kind, id, doc)
+        WHERE doc IS NOT NULL
         ON CONFLICT (kind, id) DO UPDATE SET written_at = excluded.written_at, format = excluded.format, doc = excluded.doc;
         IF 'webhook' = ANY (new_records.kinds) THEN
             DELETE FROM webhook_cursors c WHERE NOT EXISTS (SELECT FROM records r WHERE r.kind = 'webhook' AND r.id = c.name COLLATE "C");
@@ -134,29 +154,37 @@ END $$;
 -- Does the whole of an ordinary commit in one round trip. It stores the batch, lets go of the lock, and only then waits
 -- for the flush. Whatever the outcome, it also returns the commits that the node had missed, as `read_commits` would.
 CREATE OR REPLACE PROCEDURE commit_batch(
-    basis batch_basis, step_ms bigint, new_feed feed_row, new_sessions session_rows, new_seats seat_rows,
-    new_players player_rows, new_records record_rows, new_leases lease_rows, new_events event_rows, new_audit audit_rows,
-    most_missed integer,
+    basis batch_basis, step_ms bigint, most_missed integer,
+    new_feed feed_row DEFAULT NULL, new_sessions session_rows DEFAULT NULL,
+    new_seats seat_rows DEFAULT NULL, new_players player_rows DEFAULT NULL, new_records record_rows DEFAULT NULL,
+    new_leases lease_rows DEFAULT NULL, new_events event_rows DEFAULT NULL, new_audit audit_rows DEFAULT NULL,
     INOUT outcome text DEFAULT NULL, INOUT running text[] DEFAULT NULL, INOUT head_seq bigint DEFAULT NULL,
     INOUT head_stamp bigint DEFAULT NULL, INOUT clock_ms bigint DEFAULT NULL, INOUT wall_clock timestamptz DEFAULT NULL,
     INOUT durable_seq bigint DEFAULT 0, INOUT seqs bigint[] DEFAULT '{}', INOUT stamps bigint[] DEFAULT '{}',
     INOUT formats smallint[] DEFAULT '{}', INOUT changes text[] DEFAULT '{}'
 ) LANGUAGE plpgsql AS $$
+DECLARE
+    verdict record;
+    ignored text;
 BEGIN
     -- At a stricter level the snapshot would be older than the lock.
     IF current_setting('transaction_isolation') <> 'read committed' THEN
         COMMIT;
         SET TRANSACTION ISOLATION LEVEL READ COMMITTED;
     END IF;
-    PERFORM wait_for_overdue_tick();
-    SELECT * INTO outcome, running, head_seq, head_stamp, clock_ms, wall_clock
-    FROM store_batch(basis, step_ms, new_feed, new_sessions, new_seats, new_players, new_records, new_leases, new_events,
+    verdict := store_batch(basis, step_ms, new_feed, new_sessions, new_seats, new_players, new_records, new_leases, new_events,
         new_audit);
+    outcome := verdict.outcome;
+    running := verdict.running;
+    head_seq := verdict.head_seq;
+    head_stamp := verdict.head_stamp;
+    clock_ms := verdict.clock_ms;
+    wall_clock := verdict.wall_clock;
     COMMIT AND CHAIN;
 
     -- A batch that changed nothing is marked too, since its answers may rest on commits that are not yet durable.
     IF outcome = 'stored' THEN
-        PERFORM mark_durable(head_seq + (new_feed.keys <> '{}')::integer, step_ms);
+        ignored := mark_durable(head_seq + (new_feed.keys IS NOT NULL)::integer, step_ms, verdict.is_tick_due);
         COMMIT AND CHAIN;
     END IF;
 

@@ -22,14 +22,20 @@ BEGIN
 END $$;
 
 -- Marks every commit up to `head_seq` as durable. The mark becomes visible only after its own flush, and the log is
--- flushed and replicated in order.
-CREATE OR REPLACE FUNCTION mark_durable(head_seq bigint, step_ms bigint) RETURNS void LANGUAGE plpgsql AS $$
+-- flushed and replicated in order. A caller who has just read the clock can spare this a second look at it.
+CREATE OR REPLACE FUNCTION mark_durable(head_seq bigint, step_ms bigint, may_tick boolean DEFAULT true) RETURNS void
+LANGUAGE plpgsql AS $$
+DECLARE
+    ignored text;
 BEGIN
-    PERFORM require_flush(), set_config('client_min_messages', 'error', true);
+    ignored := require_flush();
+    ignored := set_config('client_min_messages', 'error', true);
     INSERT INTO durable_marks (seq) VALUES (head_seq);
-    PERFORM tick_clock(step_ms);
+    IF may_tick THEN
+        PERFORM tick_clock(step_ms);
+    END IF;
     -- A commit whose wait for the standby is cancelled succeeds with a warning. No other warning reaches the node.
-    PERFORM set_config('client_min_messages', 'warning', true);
+    ignored := set_config('client_min_messages', 'warning', true);
 END $$;
 
 -- A query that has this among its conditions ends only when all that it can see is durable. It is always true.

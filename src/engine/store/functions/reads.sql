@@ -17,6 +17,12 @@ BEGIN
     IF pg_is_in_recovery() THEN
         PERFORM require_primary();
     END IF;
+    -- Most rounds find nothing new, and then the marks need not be read.
+    SELECT f.seq, f.stamp, f.format INTO seq, stamp, format FROM feed f ORDER BY f.seq DESC LIMIT 1;
+    IF seq = from_seq THEN
+        RETURN NEXT;
+        RETURN;
+    END IF;
     RETURN QUERY SELECT f.seq, f.stamp, f.format, CASE WHEN f.seq > from_seq THEN f.changes END
     FROM feed f WHERE f.seq BETWEEN from_seq AND greatest(from_seq, (SELECT max(m.seq) FROM durable_marks m))
     ORDER BY f.seq LIMIT most;
