@@ -21,6 +21,8 @@ use crate::engine::view::View;
 use crate::engine::wall_clock::WallClock;
 
 const BATCH_RULES: usize = 256;
+/// A rule that has not begun after this long is refused, since its caller has probably given up.
+const LONGEST_WAIT: Duration = Duration::from_secs(3);
 /// Past this the connection is dropped. That doesn't cancel a commit; its callers are told that it is in doubt.
 const COMMIT_TIMEOUT: Duration = Duration::from_secs(4);
 /// Every commit moves the service clock, so an idle node makes an empty one this often.
@@ -88,7 +90,7 @@ impl<Log: CommitLog> Committer<Log> {
 
     /// Commits one batch of the writes that wait, which may be none, and answers its callers.
     pub(super) async fn commit_and_answer(&mut self) {
-        self.writes.retain(|write| !write.is_overdue());
+        self.writes.retain(|write| write.waited() <= LONGEST_WAIT);
         self.fill_batch();
         let result = timeout(COMMIT_TIMEOUT, self.commit_batch()).await.map_err(Error::from).flatten();
         self.stored_at = Instant::now();

@@ -13,6 +13,8 @@ const FEW_RULES: (usize, Duration) = (64, Duration::from_millis(200));
 /// An untrusted caller's write that holds up its batch for longer than this is their last in that batch. They sit out the
 /// next one too, if anybody else is waiting, so that nobody waits for two of their costly writes.
 const COSTLY_WRITE: Duration = Duration::from_micros(250);
+/// A write that has waited this long is put off no more, so a fleet that shuts down at once has no destroy time out.
+pub(super) const LONGEST_PUT_OFF: Duration = Duration::from_millis(500);
 
 #[derive(Default)]
 pub struct Fairness {
@@ -33,7 +35,7 @@ impl Fairness {
         let (began, mut count) = (Instant::now(), 0);
         while count < most {
             let write = &mut *writes[count];
-            if is_from_any(write, &put_off) {
+            if is_from_any(write, &put_off) && write.waited() < LONGEST_PUT_OFF {
                 writes[count..].rotate_left(1);
                 most -= 1;
                 continue;

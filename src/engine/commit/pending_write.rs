@@ -9,9 +9,6 @@ use crate::domain::{Draft, RecordKey, Refusal};
 use crate::engine::budget::Meter;
 use crate::engine::traces::WriteTrace;
 
-/// A rule that has not begun after this long is refused, since its caller has probably given up.
-const LONGEST_WAIT: Duration = Duration::from_secs(3);
-
 /// A rule may be run more than once, so it is a `Fn`, and changes nothing but its draft.
 pub type Rule<T> = Box<dyn Fn(&mut Draft) -> Result<T, Refusal> + Send>;
 
@@ -30,7 +27,7 @@ pub struct Submission<T> {
 /// A queued rule, whatever it returns. Dropping one answers its caller with `unavailable`.
 pub trait PendingWrite: Send {
     fn likely_absent(&self) -> Option<&RecordKey>;
-    fn is_overdue(&self) -> bool;
+    fn waited(&self) -> Duration;
     /// Returns who pays for the write, if anybody does.
     fn meter(&self) -> Option<&Meter>;
     /// Returns how long the rule's last run, and storing what it did, hold up the batch. It is zero if nobody pays.
@@ -78,8 +75,8 @@ impl<T: Send> PendingWrite for QueuedRule<T> {
         self.submission.likely_absent.as_ref()
     }
 
-    fn is_overdue(&self) -> bool {
-        self.queued_at.elapsed() > LONGEST_WAIT
+    fn waited(&self) -> Duration {
+        self.queued_at.elapsed()
     }
 
     fn meter(&self) -> Option<&Meter> {

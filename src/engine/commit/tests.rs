@@ -8,6 +8,7 @@ use parking_lot::Mutex;
 use rand::prelude::*;
 
 use super::committer::{CONFLICTS_BEFORE_A_TURN, Committer};
+use super::fairness::LONGEST_PUT_OFF;
 use super::{Commits, Submission};
 use crate::domain::sessions::{create, roster};
 use crate::domain::{
@@ -280,4 +281,15 @@ async fn nobody_waits_for_two_costly_writes_of_one_caller() {
     assert_eq!(batch_after(&["c"]).await, "c");
     assert_eq!(batch_after(&["d"]).await, "Gd");
     assert_eq!(batch_after(&[]).await, "G");
+}
+
+#[tokio::test]
+async fn a_write_is_put_off_only_for_a_while() {
+    let (mut node, budgets, ran) = (TestNode::on(&MemoryLog::default()), Budgets::new(50), Arc::default());
+    (0..3).for_each(|_| queue_as(&node, &budgets, "G", true, &ran));
+
+    tokio::time::sleep(LONGEST_PUT_OFF).await;
+    node.committer.commit_and_answer().await;
+
+    assert_eq!(*ran.lock(), "GGG");
 }

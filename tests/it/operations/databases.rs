@@ -208,7 +208,9 @@ async fn nothing_is_shown_of_a_commit_until_it_is_durable() {
 async fn a_commit_reads_only_its_own_rows_even_if_the_tables_were_empty_when_analysed() {
     let app = TestApp::start().await;
     let emptied = "INSERT INTO sessions SELECT gen_random_uuid(), 0, 1, 2, '' FROM generate_series(1, 10000);
-                   INSERT INTO players SELECT n, 2, '' FROM generate_series(1, 10000) n; DELETE FROM sessions; DELETE FROM players";
+                   INSERT INTO players SELECT n, 2, '' FROM generate_series(1, 10000) n;
+                   INSERT INTO leases SELECT n, 0 FROM generate_series(1, 10000) n;
+                   DELETE FROM sessions; DELETE FROM players; DELETE FROM leases";
     app.database.execute(emptied).await;
     app.database.execute("ANALYZE").await;
     let server = app.server();
@@ -229,7 +231,7 @@ async fn a_commit_reads_only_its_own_rows_even_if_the_tables_were_empty_when_ana
             .remove(0)
     };
     eventually("Postgres has counted the deletions", async || counts("seats").await["n_tup_del"] == 20).await;
-    for table in ["sessions", "seats", "players"] {
+    for table in ["sessions", "seats", "players", "leases"] {
         let counts = counts(table).await;
         assert!(counts["idx_tup_fetch"].as_u64().unwrap() < 100, "{counts}");
     }

@@ -26,7 +26,8 @@ CREATE OR REPLACE FUNCTION store_batch(
     OUT outcome text, OUT running text[], OUT head_seq bigint, OUT head_stamp bigint, OUT clock_ms bigint,
     OUT wall_clock timestamptz, OUT is_tick_due boolean
 ) LANGUAGE plpgsql
-SET enable_seqscan = off SET enable_bitmapscan = off SET jit = off SET plan_cache_mode = force_generic_plan AS $$
+SET enable_seqscan = off SET enable_bitmapscan = off SET enable_memoize = off SET jit = off
+SET plan_cache_mode = force_generic_plan AS $$
 DECLARE
     deleted record;
     ignored text;
@@ -67,32 +68,28 @@ BEGIN
     END IF;
     outcome := 'stored';
 
-    -- No statement below joins a table. A join that was planned while its table looked empty would read all of that table
-    -- for each row of each batch, until the next ANALYZE. And `unnest` is in a select list, since in FROM it would first
-    -- copy each array.
-    IF array_position(new_leases.ms, NULL) IS NOT NULL THEN
-        DELETE FROM leases WHERE name = ANY (ARRAY(
-            SELECT name FROM (SELECT unnest(new_leases.names), unnest(new_leases.ms)) n (name, ms) WHERE ms IS NULL));
-    END IF;
+    -- Each MERGE joins by BETWEEN, which leaves the planner no choice but to look each row up. Given `=`, and a table that
+    -- looked empty, it would read all of that table for each row of each batch until the next ANALYZE. And `unnest` is in a
+    -- select list, since in FROM it would first copy each array.
     IF new_leases.names IS NOT NULL THEN
-        INSERT INTO leases SELECT name, clock_ms + ms
-        FROM (SELECT unnest(new_leases.names), unnest(new_leases.ms)) n (name, ms) WHERE ms IS NOT NULL
-        ON CONFLICT (name) DO UPDATE SET ends_ms = excluded.ends_ms;
+        MERGE INTO leases l USING (SELECT unnest(new_leases.names), unnest(new_leases.ms)) n (name, ms)
+        ON l.name BETWEEN n.name AND n.name
+        WHEN MATCHED AND n.ms IS NULL THEN DELETE
+        WHEN MATCHED THEN UPDATE SET ends_ms = clock_ms + n.ms
+        WHEN NOT MATCHED AND n.ms IS NOT NULL THEN INSERT VALUES (n.name, clock_ms + n.ms);
     END IF;
     IF new_feed.keys IS NULL THEN
         RETURN;
     END IF;
 
-    IF array_position(new_sessions.docs, NULL) IS NOT NULL THEN
-        DELETE FROM sessions WHERE id = ANY (ARRAY(
-            SELECT id FROM (SELECT unnest(new_sessions.ids), unnest(new_sessions.docs)) n (id, doc) WHERE doc IS NULL));
-    END IF;
     IF new_sessions.ids IS NOT NULL THEN
-        INSERT INTO sessions SELECT id, seats, slots, new_feed.format, doc
-        FROM (SELECT unnest(new_sessions.ids), unnest(new_sessions.seats), unnest(new_sessions.slots), unnest(new_sessions.docs))
+        MERGE INTO sessions s
+        USING (SELECT unnest(new_sessions.ids), unnest(new_sessions.seats), unnest(new_sessions.slots), unnest(new_sessions.docs))
             n (id, seats, slots, doc)
-        WHERE doc IS NOT NULL
-        ON CONFLICT (id) DO UPDATE SET seats = excluded.seats, slots = excluded.slots, format = excluded.format, doc = excluded.doc;
+        ON s.id BETWEEN n.id AND n.id
+        WHEN MATCHED AND n.doc IS NULL THEN DELETE
+        WHEN MATCHED THEN UPDATE SET seats = n.seats, slots = n.slots, format = new_feed.format, doc = n.doc
+        WHEN NOT MATCHED AND n.doc IS NOT NULL THEN INSERT VALUES (n.id, n.seats, n.slots, new_feed.format, n.doc);
     END IF;
     -- A changed seat comes as a deletion and an insertion, so that a move never shows as two memberships.
     IF array_position(new_seats.docs, NULL) IS NOT NULL THEN
@@ -107,14 +104,12 @@ BEGIN
             unnest(new_seats.member_of), unnest(new_seats.docs)) n (session_id, number, player_id, member_of, doc)
         WHERE doc IS NOT NULL;
     END IF;
-    IF array_position(new_players.docs, NULL) IS NOT NULL THEN
-        DELETE FROM players WHERE id = ANY (ARRAY(
-            SELECT id FROM (SELECT unnest(new_players.ids), unnest(new_players.docs)) n (id, doc) WHERE doc IS NULL));
-    END IF;
     IF new_players.ids IS NOT NULL THEN
-        INSERT INTO players SELECT id, new_feed.format, doc
-        FROM (SELECT unnest(new_players.ids), unnest(new_players.docs)) n (id, doc) WHERE doc IS NOT NULL
-        ON CONFLICT (id) DO UPDATE SET format = excluded.format, doc = excluded.doc;
+        MERGE INTO players p USING (SELECT unnest(new_players.ids), unnest(new_players.docs)) n (id, doc)
+        ON p.id BETWEEN n.id AND n.id
+        WHEN MATCHED AND n.doc IS NULL THEN DELETE
+        WHEN MATCHED THEN UPDATE SET format = new_feed.format, doc = n.doc
+        WHEN NOT MATCHED AND n.doc IS NOT NULL THEN INSERT VALUES (n.id, new_feed.format, n.doc);
     END IF;
     IF new_events.types IS NOT NULL THEN
         INSERT INTO events (type, session_id, player_id, doc)
