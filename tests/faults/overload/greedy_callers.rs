@@ -6,10 +6,11 @@ use std::thread;
 use anyhow::{Context, Result, ensure};
 
 use super::abuses::{ABUSES, Abuse, Abuser, Call, Scene};
-use super::bystanders::Demands;
+use super::bystanders::{Demands, Experience};
 use super::{Database, bystanders, memory_bytes};
 use crate::history::{now, sleep};
 use crate::plain_client::Client;
+use crate::rig::node::Node;
 
 /// A player earns this many bytes a second, as the node counts them.
 const EARNED_BYTES_PER_SECOND: f64 = 32_000.0;
@@ -18,6 +19,8 @@ const MOST_KEPT_BYTES: f64 = 10e6;
 /// An untimed run is too short and too quiet for the allocator to give back all that has been freed.
 const MOST_KEPT_BYTES_UNTIMED: f64 = 40e6;
 const MOST_SLOWDOWN: f64 = 3.0;
+/// Against a quiet p99 that was disturbed, any slowdown would pass.
+const LONGEST_QUIET_P99_MS: f64 = 15.0;
 const MOST_LEASE_OVERRUN_SECS: f64 = 2.0;
 /// A community key has the budgets of this many players.
 const KEY_SHARE: f64 = 32.0;
@@ -44,8 +47,12 @@ pub fn run(database: &Database, is_timed: bool, only: &str) -> Result<()> {
             database.sql("CHECKPOINT")?;
             nix::unistd::sync();
         }
-        let quiet = bystanders::observe(node.port, quiet_secs, demands)?;
-        let before = (size()?, charged_bytes(node.port)?, memory_bytes(&node, "RssAnon")? as f64);
+        let (mut quiet, mut memory_before) = observe_with_memory(&node, quiet_secs, demands)?;
+        if is_timed && quiet.p99_ms > LONGEST_QUIET_P99_MS {
+            (quiet, memory_before) = observe_with_memory(&node, quiet_secs, demands)?;
+            ensure!(quiet.p99_ms <= LONGEST_QUIET_P99_MS, "the machine is too busy for a timed run");
+        }
+        let before = (size()?, charged_bytes(node.port)?);
 
         let is_over = AtomicBool::new(false);
         let (during, (allowed, tried)) = thread::scope(|scope| {
@@ -60,8 +67,7 @@ pub fn run(database: &Database, is_timed: bool, only: &str) -> Result<()> {
         let growth =
             if charged > 1e6 { share * EARNED_BYTES_PER_SECOND * grown / charged } else { grown / secs };
         // The allocator gives freed memory back a little later, and only while the node is in use.
-        bystanders::observe(node.port, 3.0, demands)?;
-        let kept = memory_bytes(&node, "RssAnon")? as f64 - before.2;
+        let kept = observe_with_memory(&node, if is_timed { 6.0 } else { 3.0 }, demands)?.1 - memory_before;
         println!(
             "{name:<27} {:>8} {:>15.1} {:>11.1} {:>8.1} → {:<6.1} {:>15.2}",
             format!("{allowed}/{tried}"),
@@ -86,6 +92,22 @@ pub fn run(database: &Database, is_timed: bool, only: &str) -> Result<()> {
     }
     ensure!(misses.is_empty(), "missed: {}", misses.join("; "));
     Ok(())
+}
+
+/// Also returns the node's median memory meanwhile. One reading might catch a pass of the matchmaker, which takes several
+/// megabytes for a moment.
+fn observe_with_memory(node: &Node, secs: f64, demands: Demands) -> Result<(Experience, f64)> {
+    thread::scope(|scope| {
+        let port = node.port;
+        let (observer, mut readings) =
+            (scope.spawn(move || bystanders::observe(port, secs, demands)), Vec::new());
+        while readings.is_empty() || !observer.is_finished() {
+            readings.push(memory_bytes(node, "RssAnon")?);
+            sleep(0.07);
+        }
+        readings.sort_unstable();
+        Ok((observer.join().ok().context("a bystander panicked")??, readings[readings.len() / 2] as f64))
+    })
 }
 
 fn repeat(call: &mut Call, calls_per_second: f64, is_over: &AtomicBool) -> (u32, u32) {
