@@ -83,7 +83,7 @@ pub fn main() -> ExitCode {
             return ExitCode::from(2);
         }
     };
-    match tokio::runtime::Runtime::new().context("can't start").and_then(|runtime| {
+    match runtime().context("can't start").and_then(|runtime| {
         let result = runtime.block_on(command.run());
         runtime.shutdown_background();
         result
@@ -136,4 +136,11 @@ impl Command {
 
 fn print_exactly(bytes: &[u8]) -> std::io::Result<()> {
     std::io::Write::write_all(&mut std::io::stdout(), bytes)
+}
+
+fn runtime() -> std::io::Result<tokio::runtime::Runtime> {
+    // A thread keeps much of the memory that it has freed, and explaining a ticket takes megabytes. The threads for such work
+    // end sooner than the matchmaker's next pass would use them again, so that what a caller has made them take is given back.
+    let idle_thread_life = std::time::Duration::from_millis(20);
+    tokio::runtime::Builder::new_multi_thread().thread_keep_alive(idle_thread_life).enable_all().build()
 }
