@@ -79,13 +79,22 @@ async fn a_caller_who_waits_as_long_as_retry_after_says_is_let_in() {
     let app = app_with_default_limits().await;
     let host = app.player().await;
     let session = host.create(large_server()).await;
-    let refusal = use_up_storage(&host, &session).await;
+    let write = || {
+        host.update(
+            &session,
+            json!({"attributes": {"a": noise(16_000)}, "private_attributes": {"a": noise(16_000)}}),
+        )
+    };
+    let mut refusal = write().await;
+    while refusal.error().is_none_or(|_| refusal.body["details"]["budget"] != "storage") {
+        refusal = write().await;
+    }
 
     let secs: u64 = refusal.header("retry-after").unwrap().parse().unwrap();
     tokio::time::sleep(Duration::from_secs(secs)).await;
 
     assert!(secs <= 3, "one such write is earned in about 2 s, and not in {secs}");
-    host.update(&session, json!({"name": "more"})).await.expect_ok();
+    write().await.expect_ok();
 }
 
 #[tokio::test]
