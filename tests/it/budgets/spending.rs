@@ -21,7 +21,11 @@ async fn use_up_storage(host: &Caller, session: &Value) -> Reply {
 /// Replaces a full roster until that is refused, and returns the refusal.
 async fn use_up_stalls(host: &Caller, session: &Value) -> Reply {
     for _ in 0..8 {
-        let reply = host.put(&path(session, "/players"), made_up_roster(1_000, 1)).await;
+        // A node hangs up after refusing a large body that it has not read, so no later call may use this connection.
+        let reply = host
+            .put(&path(session, "/players"), made_up_roster(1_000, 1))
+            .header("connection", "close")
+            .await;
         if !reply.is_ok() {
             return reply;
         }
