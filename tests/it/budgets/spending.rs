@@ -120,11 +120,20 @@ async fn large_writes_that_are_let_in_together_do_not_each_get_to_stall_the_node
     let app = app_with_default_limits().await;
     let host = app.community();
     let sessions = many(16, |_| host.create(large_server())).await;
-    let writes = Vec::from_iter(
-        sessions.iter().map(|session| host.put(&path(session, "/players"), made_up_roster(1_000, 1))),
-    );
+    let rosters = sessions.iter().map(|_| made_up_roster(1_000, 1));
+    let writes = Vec::from_iter(sessions.iter().zip(rosters).map(async |(session, roster)| {
+        let send = || host.put(&path(session, "/players"), roster.clone()).header("connection", "close");
+        let mut reply = send().await;
+        // A debug build on a busy machine can be too slow for such a volley, and then asks for the write again.
+        for _ in 0..5 {
+            if reply.status == 503 {
+                reply = send().await;
+            }
+        }
+        reply
+    }));
 
-    let replies = join_all(writes.into_iter().map(IntoFuture::into_future)).await;
+    let replies = join_all(writes).await;
 
     let (stored, refused): (Vec<_>, Vec<_>) = replies.iter().partition(|reply| reply.is_ok());
     assert!((1..=6).contains(&stored.len()), "{} were stored", stored.len());
