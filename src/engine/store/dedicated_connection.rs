@@ -7,7 +7,7 @@ use std::time::Duration;
 use sqlx::postgres::PgConnectOptions;
 use sqlx::{ConnectOptions, PgConnection};
 
-use super::Result;
+use super::{Result, Retrying};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(1);
 
@@ -27,6 +27,11 @@ impl DedicatedConnection {
             None => Box::pin(self.options.connect()).await?,
         };
         Ok(self.connection.insert(connection))
+    }
+
+    /// Returns the connection for a statement that is a transaction of its own, or that is part of one at read committed.
+    pub(super) async fn executor(&mut self) -> Result<Retrying<'_>> {
+        self.get().await.map(Retrying::Connection)
     }
 
     /// Connects if need be, and returns whether that worked.

@@ -64,7 +64,7 @@ impl Store {
                    FROM (SELECT webhook_id, max(id) AS last, count(*) FROM next GROUP BY webhook_id) step
                    WHERE c.id = step.webhook_id RETURNING step.count";
         let counts: Vec<i64> =
-            in_time(sqlx::query_scalar(sql).bind(BATCH_ROWS).fetch_all(&self.pool)).await?;
+            in_time(sqlx::query_scalar(sql).bind(BATCH_ROWS).fetch_all(self.executor())).await?;
         Ok(counts.contains(&BATCH_ROWS))
     }
 
@@ -96,7 +96,8 @@ impl Store {
             .bind(ids)
             .bind(counts)
             .bind(claim_duration.as_secs_f64());
-        let rows: Vec<(i64, String, Uuid, String, i32, i64)> = in_time(query.fetch_all(&self.pool)).await?;
+        let rows: Vec<(i64, String, Uuid, String, i32, i64)> =
+            in_time(query.fetch_all(self.executor())).await?;
         rows.into_iter()
             .map(|(webhook_id, webhook, id, event_json, attempt, event_id)| {
                 let webhook =
@@ -125,7 +126,7 @@ impl Store {
             .bind(claims().map(|claim| claim.attempt).collect::<Vec<_>>())
             .bind(failures().map(|failure| Some(&*failure?.error)).collect::<Vec<_>>())
             .bind(failures().map(|failure| Some(failure?.retry_in.as_secs_f64())).collect::<Vec<_>>());
-        in_time(query.execute(&self.pool)).await.map(drop)
+        in_time(query.execute(self.executor())).await.map(drop)
     }
 
     /// Notes for each webhook which delivery failed last, and any pause that its receiver asked for.
@@ -142,7 +143,7 @@ impl Store {
                        paused_until = greatest(paused_until, now() + make_interval(secs => $3)) WHERE id = $1";
             let query =
                 sqlx::query(sql).bind(webhook_id).bind(event_id).bind(pause.map(|pause| pause.as_secs_f64()));
-            in_time(query.execute(&self.pool)).await?;
+            in_time(query.execute(self.executor())).await?;
         }
         Ok(())
     }
@@ -157,7 +158,7 @@ impl Store {
         let query = sqlx::query_as(sql)
             .bind(only.map(|name| name.canonical().to_string()))
             .bind(limits::COUNTED_DELIVERIES);
-        let rows = in_time(query.fetch_all(&self.pool)).await?;
+        let rows = in_time(query.fetch_all(self.executor())).await?;
         let backlog = |(webhook, pending, oldest, last_error): (_, _, Option<DateTime<Utc>>, _)| Backlog {
             webhook,
             pending,
@@ -175,7 +176,7 @@ impl Store {
                        AND created_at < now() - make_interval(secs => $1) LIMIT $2 FOR UPDATE SKIP LOCKED))
                    RETURNING webhook_id IN (SELECT id FROM webhook_cursors)";
         let query = sqlx::query_scalar(sql).bind(max_age.as_secs_f64()).bind(BATCH_ROWS);
-        let webhook_exists: Vec<bool> = in_time(query.fetch_all(&self.pool)).await?;
+        let webhook_exists: Vec<bool> = in_time(query.fetch_all(self.executor())).await?;
         let lost = webhook_exists.iter().filter(|&&exists| exists).count();
         Ok((lost as u64, webhook_exists.len() as i64 == BATCH_ROWS))
     }
@@ -186,7 +187,7 @@ impl Store {
                        SELECT ctid FROM deliveries WHERE status = $3
                        AND created_at < now() - make_interval(secs => $1) LIMIT $2 FOR UPDATE SKIP LOCKED))";
         let query = sqlx::query(sql).bind(keep.as_secs_f64()).bind(BATCH_ROWS).bind(status.name());
-        Ok(in_time(query.execute(&self.pool)).await?.rows_affected() as i64 == BATCH_ROWS)
+        Ok(in_time(query.execute(self.executor())).await?.rows_affected() as i64 == BATCH_ROWS)
     }
 
     /// Returns a page of a webhook's deliveries, each with the id of its event.
@@ -209,8 +210,12 @@ impl Store {
             .bind(paging.start())
             .bind(paging.limit)
             .bind(webhook.canonical().to_string());
-        in_time(query.try_map(|row| Ok((row.try_get("id")?, delivery_from_row(&row)?))).fetch_all(&self.pool))
-            .await
+        in_time(
+            query
+                .try_map(|row| Ok((row.try_get("id")?, delivery_from_row(&row)?)))
+                .fetch_all(self.executor()),
+        )
+        .await
     }
 }
 

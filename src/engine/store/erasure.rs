@@ -28,7 +28,7 @@ impl Store {
         let sql = r#"SELECT coalesce(array_agg(id) FILTER (WHERE lower(doc COLLATE "C") LIKE ANY ($3)), '{}'), max(id)
                      FROM (SELECT id, doc FROM records WHERE kind = $1 AND id > $2 ORDER BY id LIMIT $4) step"#;
         let query = sqlx::query_as(sql).bind(kind).bind(after).bind(patterns(terms)).bind(RECORDS_PER_STEP);
-        let (ids, last): (Vec<String>, Option<String>) = in_time(query.fetch_one(&self.pool)).await?;
+        let (ids, last): (Vec<String>, Option<String>) = in_time(query.fetch_one(self.executor())).await?;
         Ok((ids.iter().map(|id| format::key(kind, id)).collect::<Result<_>>()?, last))
     }
 
@@ -66,7 +66,7 @@ impl Store {
                     .bind(event_id)
                     .bind(patterns(terms))
                     .bind(EVENTS_PER_STEP);
-                let rows: Vec<(i64, i64, String, bool)> = in_time(query.fetch_all(&self.pool)).await?;
+                let rows: Vec<(i64, i64, String, bool)> = in_time(query.fetch_all(self.executor())).await?;
                 let mut rewritten: (Vec<i64>, Vec<i64>, Vec<String>) = Default::default();
                 for (webhook_id, event_id, doc, is_last) in rows {
                     next = next.or(is_last.then_some((webhook_id, event_id)));
@@ -82,7 +82,7 @@ impl Store {
                             .bind(rewritten.0)
                             .bind(rewritten.1)
                             .bind(rewritten.2)
-                            .execute(&self.pool),
+                            .execute(self.executor()),
                     )
                     .await?;
                 }
@@ -94,8 +94,10 @@ impl Store {
     /// Deletes the notes of these players' last heartbeats, which can outlast their seats.
     pub async fn forget_heartbeats(&self, players: impl Iterator<Item = &PlayerId>) -> Result<()> {
         let sql = "DELETE FROM leases WHERE name LIKE 'heartbeat:%' AND substr(name, length('heartbeat:') + 38) = ANY ($1)";
-        in_time(sqlx::query(sql).bind(Vec::from_iter(players.map(PlayerId::canonical))).execute(&self.pool))
-            .await
-            .map(drop)
+        in_time(
+            sqlx::query(sql).bind(Vec::from_iter(players.map(PlayerId::canonical))).execute(self.executor()),
+        )
+        .await
+        .map(drop)
     }
 }

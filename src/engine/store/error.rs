@@ -2,6 +2,7 @@
 
 use sqlx::migrate::MigrateError;
 
+use super::retrying::is_serialization_failure;
 use crate::domain::{ErrorCode, Refusal};
 
 #[derive(Debug, thiserror::Error)]
@@ -56,6 +57,11 @@ impl Error {
     pub fn is_rejection(&self) -> bool {
         matches!(self, Self::Unstorable(_))
             || self.sql_state().is_some_and(|code| matches!(&code[..2], "22" | "23"))
+    }
+
+    /// Returns whether Postgres undid a statement for running into another, so that it may well succeed next time.
+    pub fn is_serialization_failure(&self) -> bool {
+        matches!(self, Self::Sql(error) if is_serialization_failure(error))
     }
 
     /// Returns what callers should hear if Postgres answers but will take no commit until somebody acts.

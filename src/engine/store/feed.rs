@@ -103,7 +103,7 @@ pub async fn read_feed(
     from: Position,
 ) -> Result<(Vec<FeedEntry>, bool)> {
     let query = sqlx::query_as("SELECT * FROM read_feed($1, $2)").bind(from.seq).bind(PAGE as i32);
-    let rows: Vec<FeedRow> = query.fetch_all(connection.get().await?).await?;
+    let rows: Vec<FeedRow> = query.fetch_all(connection.executor().await?).await?;
     let more = rows.len() == PAGE;
     Ok((entries_after(from, rows).ok_or(Error::FeedPositionLost)?, more))
 }
@@ -131,12 +131,12 @@ pub async fn hold_feed(connection: &mut DedicatedConnection, node: Uuid) -> Resu
                INSERT INTO feed_holds SELECT $1, max(seq), now() + make_interval(secs => $2) FROM feed
                ON CONFLICT (node) DO UPDATE SET seq = excluded.seq, until = excluded.until";
     let query = sqlx::query(sql).bind(node).bind(LONGEST_HOLD.as_secs_f64());
-    in_time(async { Ok::<_, Error>(query.execute(connection.get().await?).await?) }).await.map(drop)
+    in_time(async { Ok::<_, Error>(query.execute(connection.executor().await?).await?) }).await.map(drop)
 }
 
 pub async fn release_feed(connection: &mut DedicatedConnection, node: Uuid) -> Result<()> {
     let query = sqlx::query("DELETE FROM feed_holds WHERE node = $1").bind(node);
-    in_time(query.execute(connection.get().await?)).await.map(drop)
+    in_time(query.execute(connection.executor().await?)).await.map(drop)
 }
 
 impl Change {

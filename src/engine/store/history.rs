@@ -58,7 +58,7 @@ impl Store {
         };
         let sql = format!("SELECT id, doc FROM ({events}) events WHERE {}", paging.clause());
         let query = sqlx::query_as(AssertSqlSafe(sql)).bind(paging.start()).bind(paging.limit);
-        in_time(query.bind(session.0).bind(about.map(PlayerId::canonical)).fetch_all(&self.pool)).await
+        in_time(query.bind(session.0).bind(about.map(PlayerId::canonical)).fetch_all(self.executor())).await
     }
 
     /// Returns a player's events, and what became of each session while they had a seat in it or hosted it.
@@ -79,7 +79,7 @@ impl Store {
             paging.clause()
         );
         let query = sqlx::query_as(AssertSqlSafe(sql)).bind(paging.start()).bind(paging.limit);
-        in_time(query.bind(player.canonical()).fetch_all(&self.pool)).await
+        in_time(query.bind(player.canonical()).fetch_all(self.executor())).await
     }
 
     /// Returns the entries of the audit that pass a filter, each with its id.
@@ -98,7 +98,7 @@ impl Store {
                 .bind(actor)
                 .bind(filter.kind.map(AuditType::name))
                 .bind(&filter.subject)
-                .fetch_all(&self.pool),
+                .fetch_all(self.executor()),
         )
         .await
     }

@@ -27,7 +27,7 @@ pub async fn claim_job(
     };
     let query = sqlx::query_scalar("SELECT claim_job($1, $2, make_interval(secs => $3))");
     let result =
-        in_time(query.bind(name).bind(node).bind(hold.as_secs_f64()).fetch_one(connection.get().await?))
+        in_time(query.bind(name).bind(node).bind(hold.as_secs_f64()).fetch_one(connection.executor().await?))
             .await;
     connection.checked(result)
 }

@@ -17,7 +17,7 @@ impl Store {
         let (rating, player) = after.unwrap_or((f64::INFINITY, ""));
         let query =
             sqlx::query_as(sql).bind(set.canonical().to_string()).bind(rating).bind(player).bind(limit);
-        let rows: Vec<(String, f64, f64, i64)> = in_time(query.fetch_all(&self.pool)).await?;
+        let rows: Vec<(String, f64, f64, i64)> = in_time(query.fetch_all(self.executor())).await?;
         let entry = |(player, rating, uncertainty, matches)| {
             (player, Rating { rating, uncertainty, matches: matches as u32 })
         };

@@ -19,7 +19,7 @@ pub async fn ending_leases(
                SELECT name, ends_ms - (SELECT ms FROM now) FROM leases WHERE ends_ms <= (SELECT ms + $2 FROM now)
                ORDER BY ends_ms LIMIT $3";
     let query = sqlx::query_as(sql).bind(CLOCK_STEP_MS).bind(horizon_ms).bind(most);
-    let rows = in_time(query.fetch_all(connection.get().await?)).await;
+    let rows = in_time(query.fetch_all(connection.executor().await?)).await;
     Ok(parse(connection.checked(rows)?).collect())
 }
 
@@ -32,7 +32,7 @@ pub async fn lease_time_left(
         "SELECT name, ends_ms - (SELECT service_ms(c, $1) FROM clock c) FROM leases WHERE name = ANY ($2)";
     let query =
         sqlx::query_as(sql).bind(CLOCK_STEP_MS).bind(Vec::from_iter(leases.iter().map(Lease::to_string)));
-    let rows = in_time(query.fetch_all(connection.get().await?)).await;
+    let rows = in_time(query.fetch_all(connection.executor().await?)).await;
     Ok(parse(connection.checked(rows)?).collect())
 }
 

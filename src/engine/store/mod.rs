@@ -22,6 +22,7 @@ mod player_lists;
 mod postgres_log;
 mod records;
 mod retention;
+mod retrying;
 #[cfg(test)]
 mod round_trip_tests;
 mod warnings;
@@ -42,6 +43,7 @@ pub use self::job_claims::{Job, claim_job};
 pub use self::leases::{ending_leases, lease_time_left};
 pub use self::postgres_log::PostgresLog;
 pub use self::records::load;
+use self::retrying::Retrying;
 use crate::engine::budget::Meter;
 
 /// How long a read that a caller waits for may take. Promise 3 allows three seconds in all.
@@ -83,12 +85,16 @@ impl Store {
         DedicatedConnection::new(self.pool.connect_options())
     }
 
+    fn executor(&self) -> Retrying<'_> {
+        Retrying::Pool(&self.pool)
+    }
+
     /// Returns the seconds for which the oldest transaction has been open. While it is, dead rows can't be
     /// cleared.
     pub async fn oldest_transaction_secs(&self) -> Result<f64> {
         let sql = "SELECT coalesce(date_part('epoch', max(clock_timestamp() - xact_start)), 0) FROM pg_stat_activity
                    WHERE backend_type = 'client backend' AND pid <> pg_backend_pid()";
-        in_time(sqlx::query_scalar(sql).fetch_one(&self.pool)).await
+        in_time(sqlx::query_scalar(sql).fetch_one(self.executor())).await
     }
 }
 

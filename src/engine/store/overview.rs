@@ -28,7 +28,7 @@ impl Store {
         let sql = "INSERT INTO samples (at, sessions, players, queues)
                    VALUES (date_bin(make_interval(secs => $1), now(), 'epoch'), $2, $3, $4::jsonb) ON CONFLICT DO NOTHING";
         let query = sqlx::query(sql).bind(SAMPLE_INTERVAL_SECS).bind(sessions as i64).bind(players as i64);
-        in_time(query.bind(serde_json::json!(queues).to_string()).execute(&self.pool)).await.map(drop)
+        in_time(query.bind(serde_json::json!(queues).to_string()).execute(self.executor())).await.map(drop)
     }
 
     /// Divides the period into equal steps, and returns the latest sample of each step.
@@ -46,7 +46,8 @@ impl Store {
                    ORDER BY at";
         let query =
             sqlx::query_as(sql).bind(f64::from(period_secs)).bind(SAMPLE_INTERVAL_SECS).bind(MAX_STEPS);
-        let rows: Vec<(i32, DateTime<Utc>, i64, i64, String)> = in_time(query.fetch_all(&self.pool)).await?;
+        let rows: Vec<(i32, DateTime<Utc>, i64, i64, String)> =
+            in_time(query.fetch_all(self.executor())).await?;
         let step_secs = rows.first().map_or(SAMPLE_INTERVAL_SECS, |&(secs, ..)| secs);
         let items = rows.into_iter().map(|(_, at, sessions, players, queues)| {
             let queues = serde_json::from_str(&queues)
@@ -60,7 +61,7 @@ impl Store {
         let sql = "INSERT INTO nodes (id, name, listen, version, draining) VALUES ($1, $2, $3, $4, $5)
                    ON CONFLICT (id) DO UPDATE SET draining = $5, seen_at = now()";
         let query = sqlx::query(sql).bind(node.id).bind(&node.name).bind(&node.listen).bind(&node.version);
-        in_time(query.bind(draining).execute(&self.pool)).await.map(drop)
+        in_time(query.bind(draining).execute(self.executor())).await.map(drop)
     }
 
     /// Lists the nodes. It leaves out one that drained and stopped, and one that a newer node on its address replaced.
@@ -73,7 +74,7 @@ impl Store {
                        WHERE (later.name, later.listen) = (n.name, n.listen) AND n.listen NOT LIKE '%:0' AND later.started_at > n.seen_at)
                    ORDER BY name, listen, started_at";
         let rows: Vec<Row> =
-            in_time(sqlx::query_as(sql).bind(SILENT_AFTER_SECS).fetch_all(&self.pool)).await?;
+            in_time(sqlx::query_as(sql).bind(SILENT_AFTER_SECS).fetch_all(self.executor())).await?;
         let report = |(id, name, listen, version, draining, silent, started_at, seen_at): Row| NodeReport {
             identity: NodeIdentity { id, name, listen, version },
             status: match (draining, silent) {
@@ -96,6 +97,6 @@ impl Store {
                    DELETE FROM samples WHERE at = ANY (ARRAY(
                        SELECT at FROM samples WHERE at < now() - make_interval(secs => $1) ORDER BY at LIMIT $3 FOR UPDATE SKIP LOCKED))";
         let query = sqlx::query(sql).bind(keep_samples.as_secs_f64()).bind(keep_nodes.as_secs_f64());
-        in_time(query.bind(PRUNE_BATCH_ROWS).execute(&self.pool)).await.map(drop)
+        in_time(query.bind(PRUNE_BATCH_ROWS).execute(self.executor())).await.map(drop)
     }
 }

@@ -24,7 +24,7 @@ impl Store {
                 .bind(ids)
                 .bind(other.canonical())
                 .bind(List::key(other).kind())
-                .fetch_all(&self.pool),
+                .fetch_all(self.executor()),
         )
         .await?;
         Ok(found.iter().filter_map(|id| id.parse().ok()).collect())
@@ -37,6 +37,6 @@ impl Store {
                        SELECT ctid FROM records WHERE kind IN ('friends', 'blocks') AND id = ANY ($1)
                        AND written_at < now() - interval '1 day' FOR UPDATE SKIP LOCKED))";
         let ids: Vec<String> = players.iter().map(PlayerId::canonical).collect();
-        in_time(sqlx::query(sql).bind(ids).execute(&self.pool)).await.map(drop)
+        in_time(sqlx::query(sql).bind(ids).execute(self.executor())).await.map(drop)
     }
 }

@@ -71,7 +71,7 @@ pub(super) async fn fetch_latest(
 ) -> Result<(Records, Position)> {
     let sql = "SELECT place, format, doc, seq, stamp
                FROM (SELECT seq, stamp FROM feed ORDER BY seq DESC LIMIT 1) head LEFT JOIN read_records($1, $2) ON true";
-    let rows = query_for(sql, keys).fetch_all(connection.get().await?).await?;
+    let rows = query_for(sql, keys).fetch_all(connection.executor().await?).await?;
     let head = rows.first().ok_or(Error::FeedPositionLost)?;
     Ok((decode(keys, &rows)?, Position { seq: head.try_get("seq")?, stamp: head.try_get("stamp")? }))
 }
@@ -99,7 +99,7 @@ impl Store {
             return Ok(Records::default());
         }
         let sql = "SELECT * FROM read_records($1, $2) WHERE (SELECT wait_until_durable())";
-        decode(keys, &in_time(query_for(sql, keys).fetch_all(&self.pool)).await?)
+        decode(keys, &in_time(query_for(sql, keys).fetch_all(self.executor())).await?)
     }
 
     /// Returns the latest tombstones whose ids end in `end`, which holds only hex digits and dashes.
@@ -107,7 +107,7 @@ impl Store {
         let sql = "SELECT id, doc FROM (SELECT id, doc FROM records WHERE kind = 'tombstone' ORDER BY id DESC LIMIT 100000) latest
                    WHERE (SELECT wait_until_durable()) AND id LIKE '%' || $1 LIMIT $2";
         let rows: Vec<(String, String)> =
-            in_time(sqlx::query_as(sql).bind(end).bind(most as i64).fetch_all(&self.pool)).await?;
+            in_time(sqlx::query_as(sql).bind(end).bind(most as i64).fetch_all(self.executor())).await?;
         let read = |(id, doc): (String, String)| {
             Ok((
                 parse(&id)?,

@@ -22,7 +22,8 @@ impl Store {
                        SELECT ctid FROM durable_marks
                        WHERE (seq, id) < (SELECT seq, id FROM durable_marks ORDER BY seq DESC, id DESC LIMIT 1)
                        ORDER BY seq, id LIMIT $1 FOR UPDATE SKIP LOCKED))";
-        Ok(in_time(sqlx::query(sql).bind(STEP).execute(&self.pool)).await?.rows_affected() as i64 >= STEP)
+        Ok(in_time(sqlx::query(sql).bind(STEP).execute(self.executor())).await?.rows_affected() as i64
+            >= STEP)
     }
 
     /// Keeps whatever a webhook has yet to be given.
@@ -57,6 +58,6 @@ impl Store {
 
     async fn delete(&self, sql: &'static str, keep: Duration, kind: Option<&str>) -> Result<i64> {
         let query = sqlx::query(sql).bind(keep.as_secs_f64()).bind(STEP).bind(kind);
-        Ok(in_time(query.execute(&self.pool)).await?.rows_affected() as i64)
+        Ok(in_time(query.execute(self.executor())).await?.rows_affected() as i64)
     }
 }

@@ -70,7 +70,13 @@ impl Follower {
     /// Replaces the view with what the database holds, and catches up with what was committed meanwhile.
     pub async fn load(&self, connection: &mut DedicatedConnection) -> store::Result<()> {
         store::hold_feed(connection, self.node_id).await?;
-        let fresh = ViewState::load(connection).await?;
+        // A load takes in its rows as they come, so the store can't repeat it as it does other statements.
+        let fresh = loop {
+            match ViewState::load(connection).await {
+                Err(error) if error.is_serialization_failure() => {}
+                loaded => break loaded?,
+            }
+        };
         let old = std::mem::replace(&mut *self.view.state.write(), fresh);
         self.view.waiters.wake_all();
         tokio::task::spawn_blocking(move || drop(old));

@@ -60,6 +60,43 @@ async fn every_write_succeeds_whatever_the_default_isolation() {
     }
 }
 
+/// Rewrites a table's rows, and commits that only once a statement of a node's waits for one of them. At a stricter level
+/// than read committed, Postgres then undoes that statement.
+async fn collide_on(database: &Database, table: &str, column: &str) -> impl Future<Output = ()> {
+    let mut rival = database.connect().await;
+    let rewrite = format!("BEGIN ISOLATION LEVEL READ COMMITTED; UPDATE {table} SET {column} = {column}");
+    sqlx::raw_sql(sqlx::AssertSqlSafe(rewrite)).execute(&mut rival).await.unwrap();
+    async move {
+        let waiting =
+            "SELECT FROM pg_locks WHERE NOT granted AND pg_backend_pid() = ANY (pg_blocking_pids(pid))";
+        let is_waited_for = async || !sqlx::raw_sql(waiting).fetch_all(&mut rival).await.unwrap().is_empty();
+        eventually("a node waits for the row", is_waited_for).await;
+        sqlx::raw_sql("COMMIT").execute(&mut rival).await.unwrap();
+    }
+}
+
+#[tokio::test]
+async fn a_statement_that_a_strict_isolation_undoes_stops_neither_a_start_nor_a_job() {
+    let database = Database::create().await;
+    set_default(&database, "default_transaction_isolation = serializable").await;
+    let app = TestApp::builder().start_on(database).await;
+    let (database, node) = (&app.database, app.node(0));
+
+    // A node that starts deletes the hold of one that died long ago.
+    database.execute("INSERT INTO feed_holds VALUES (gen_random_uuid(), 0, now() - interval '1 day')").await;
+    tokio::join!(collide_on(database, "feed_holds", "seq").await, node.restart());
+
+    // It then reports itself again and again.
+    let last_report = async || database.rows("SELECT max(seen_at), count(*) FROM nodes").await.remove(0);
+    let started = last_report().await;
+    eventually("it reports itself", async || last_report().await != started).await;
+    collide_on(database, "nodes", "name").await.await;
+    let collided = last_report().await;
+    eventually("it reports itself again", async || last_report().await != collided).await;
+
+    assert!(!node.log().contains("could not serialize"), "{}", node.log());
+}
+
 #[tokio::test]
 async fn a_node_on_a_read_only_database_is_not_ready_and_says_why() {
     let app = TestApp::start().await;
