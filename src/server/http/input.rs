@@ -1,10 +1,7 @@
 //! This module reads all that a request says besides who sent it, leniently and within bounds.
 
-use std::time::Duration;
-
 use axum::body::{Body, HttpBody};
 use axum::extract::{FromRequest, FromRequestParts, RawPathParams, Request};
-use axum::http::request::Parts;
 use axum::http::{HeaderName, HeaderValue, Method, header};
 use http_body_util::BodyExt;
 use serde::Deserialize;
@@ -14,6 +11,7 @@ use serde_json::{Value, json};
 use super::etag::Tags;
 use super::memory::{self, LARGE_BODY_BYTES, Reservation};
 use super::path::FromPath;
+use super::request_body::BODY_TIMEOUT;
 use super::{App, Result};
 use crate::domain::wire::lenient;
 use crate::domain::{ErrorCode, Refusal, limits};
@@ -21,9 +19,6 @@ use crate::engine::budget::Meter;
 use crate::server::auth::Signer;
 
 const IDEMPOTENCY_KEY: HeaderName = HeaderName::from_static("idempotency-key");
-const BODY_TIMEOUT: Duration = Duration::from_secs(10);
-/// How much of a refused body is read and dropped, so that a client that is still sending sees the refusal.
-const DISCARDED_BYTES: usize = 16 * limits::BODY_BYTES;
 
 /// A body or a query string that takes no fields.
 #[derive(Deserialize)]
@@ -82,7 +77,7 @@ impl<P: FromPath + Send, B: FromBody, Q: DeserializeOwned + Send> FromRequest<Ap
         let (bytes, memory) = if is_read || body.is_end_stream() {
             Default::default()
         } else {
-            Box::pin(receive(app, &parts, body)).await?
+            Box::pin(receive(app, body)).await?
         };
         let params = RawPathParams::from_request_parts(&mut parts, &()).await;
         let params = params
@@ -113,25 +108,21 @@ impl<P: FromPath + Send, B: FromBody, Q: DeserializeOwned + Send> FromRequest<Ap
 
 type Received = (Vec<u8>, Vec<Reservation>);
 
-async fn receive(app: App, parts: &Parts, mut body: Body) -> Result<Received> {
-    let declared = usize::try_from(body.size_hint().lower()).unwrap_or(usize::MAX);
-    let asks_first = parts.headers.contains_key(header::EXPECT);
-    if declared > DISCARDED_BYTES || (declared > limits::BODY_BYTES && asks_first) {
+async fn receive(app: App, mut body: Body) -> Result<Received> {
+    if body.size_hint().lower() > limits::BODY_BYTES as u64 {
         return Err(too_large());
     }
     let read = async {
-        let mut received: Result<Received> =
-            if declared > limits::BODY_BYTES { Err(too_large()) } else { Ok(Default::default()) };
-        let mut length = 0;
-        while let Some(frame) = body.frame().await.filter(|_| length <= DISCARDED_BYTES) {
+        let mut received = Received::default();
+        while !body.is_end_stream()
+            && let Some(frame) = body.frame().await
+        {
             let frame = frame.map_err(|_| {
                 ErrorCode::InvalidRequest.because("the body was cut short or badly chunked; send it again")
             })?;
-            let chunk = frame.into_data().unwrap_or_default();
-            length += chunk.len();
-            received = received.and_then(|received| append(app, received, &chunk));
+            received = append(app, received, &frame.into_data().unwrap_or_default())?;
         }
-        received
+        Result::Ok(received)
     };
     let late = || {
         ErrorCode::InvalidRequest.because(format!(

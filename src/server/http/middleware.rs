@@ -7,7 +7,7 @@ use std::panic::AssertUnwindSafe;
 use std::time::Instant;
 
 use axum::Router;
-use axum::body::Body;
+use axum::body::{Body, HttpBody};
 use axum::http::{HeaderMap, HeaderName, HeaderValue, Method, Request, header};
 use axum::response::{IntoResponse, Response};
 use futures_util::FutureExt;
@@ -17,6 +17,7 @@ use tower::Service;
 use uuid::Uuid;
 
 use super::client_ip::{ClientIp, client_ip};
+use super::request_body::SharedBody;
 use super::{App, gzip, memory};
 use crate::domain::wire::{self, ErrorDoc};
 use crate::domain::{ErrorCode, Refusal, check, limits};
@@ -72,6 +73,7 @@ impl RequestMiddleware {
             RequestSpan::begin(log.method, log.route, |name| request.headers().get(name)?.to_str().ok())
                 .map(Box::new);
         request.extensions_mut().insert(ClientIp(log.ip));
+        let (request, body) = SharedBody::split_from(request);
         let answer = overridden.map(|()| AssertUnwindSafe(self.router.clone().call(request)).catch_unwind());
 
         let answer = async move {
@@ -98,8 +100,12 @@ impl RequestMiddleware {
             if let Some(span) = span {
                 span.end(response.status().as_u16(), log.id());
             }
-            if self.app.node.is_draining() {
-                // A balancer must hold no idle connection to this node when it stops.
+            let is_body_read = match body {
+                Some(body) if !body.is_end_stream() => Box::pin(body.discard_rest(log.began)).await,
+                _ => true,
+            };
+            // A balancer must hold no idle connection to this node when it stops.
+            if !is_body_read || self.app.node.is_draining() {
                 response.headers_mut().insert(header::CONNECTION, HeaderValue::from_static("close"));
             }
             response.headers_mut().insert(REQUEST_ID, log.id);

@@ -18,6 +18,7 @@ mod path;
 mod poll;
 mod preconditions;
 mod reply;
+mod request_body;
 mod write;
 mod write_reply;
 

@@ -1,5 +1,7 @@
 //! Each limit on a request: accepted at its edge, refused one past it and far past it.
 
+use tokio::io::AsyncWriteExt;
+
 use crate::harness::*;
 
 /// `send(size)` works at `limit`, and past it is refused with `field` and the limit named.
@@ -133,6 +135,51 @@ async fn a_body_may_be_1_mib_and_a_larger_one_is_refused() {
     ] {
         app.node(0).raw(request).await.expect_error("too_large");
     }
+}
+
+#[tokio::test]
+async fn a_connection_outlasts_a_call_that_was_answered_before_its_body_was_read() {
+    let app = TestApp::start().await;
+    let (body, admin) = (" ".repeat(900_000), format!("Authorization: Bearer {ADMIN_KEY}\r\n"));
+    let sized = |body: &str| format!("Content-Length: {}\r\n\r\n{body}", body.len());
+    let chunked = format!("Transfer-Encoding: chunked\r\n\r\n{:x}\r\n{body}\r\n0\r\n\r\n", body.len());
+    let mut stream = app.node(0).connect().await;
+
+    for (method, target, rest, status) in [
+        ("POST", "/v1/sessions", sized(&body), 401),
+        ("POST", "/v1/sessions", chunked, 401),
+        ("POST", "/v1/sessions", admin.clone() + &sized(&body.repeat(3)), 413),
+        ("POST", "/v1/sessions?_method=FLY", sized(&body), 400),
+        ("POST", "/v1/nothing", sized(&body), 404),
+        ("GET", "/healthz", sized(&body), 200),
+        ("GET", "/healthz", "\r\n".to_owned(), 200),
+    ] {
+        let request = format!("{method} {target} HTTP/1.1\r\nHost: muster\r\n{rest}");
+        stream.write_all(request.as_bytes()).await.unwrap();
+        let reply = Reply::read(method, target, &mut stream).await;
+
+        assert_eq!((reply.status, reply.header("connection")), (status, None), "{reply}");
+    }
+}
+
+#[tokio::test]
+async fn a_node_that_will_not_read_the_rest_of_a_body_says_that_it_hangs_up() {
+    let app = TestApp::start().await;
+    let admin = format!("Authorization: Bearer {ADMIN_KEY}\r\n");
+
+    let refuse = async |(rest, status): (String, u16)| {
+        let reply = app.node(0).raw(format!("POST /v1/sessions HTTP/1.1\r\nHost: muster\r\n{rest}")).await;
+        assert_eq!((reply.status, reply.header("connection")), (status, Some("close")), "{rest}");
+    };
+
+    let requests = [
+        ("Content-Length: 100\r\nExpect: 100-continue\r\n\r\n".to_owned(), 401),
+        ("Content-Length: 100\r\n\r\n{".to_owned(), 401),
+        (format!("{admin}Content-Length: 100\r\n\r\n{{"), 400),
+        (format!("{admin}Content-Length: 1000000000000\r\n\r\n"), 413),
+        (format!("{admin}Transfer-Encoding: chunked\r\n\r\nno chunk\r\n"), 400),
+    ];
+    futures_util::future::join_all(requests.map(refuse)).await;
 }
 
 #[tokio::test]

@@ -21,11 +21,7 @@ async fn use_up_storage(host: &Caller, session: &Value) -> Reply {
 /// Replaces a full roster until that is refused, and returns the refusal.
 async fn use_up_stalls(host: &Caller, session: &Value) -> Reply {
     for _ in 0..8 {
-        // A node hangs up after refusing a large body that it has not read, so no later call may use this connection.
-        let reply = host
-            .put(&path(session, "/players"), made_up_roster(1_000, 1))
-            .header("connection", "close")
-            .await;
+        let reply = host.put(&path(session, "/players"), made_up_roster(1_000, 1)).await;
         if !reply.is_ok() {
             return reply;
         }
@@ -122,7 +118,7 @@ async fn large_writes_that_are_let_in_together_do_not_each_get_to_stall_the_node
     let sessions = many(16, |_| host.create(large_server())).await;
     let rosters = sessions.iter().map(|_| made_up_roster(1_000, 1));
     let writes = Vec::from_iter(sessions.iter().zip(rosters).map(async |(session, roster)| {
-        let send = || host.put(&path(session, "/players"), roster.clone()).header("connection", "close");
+        let send = || host.put(&path(session, "/players"), roster.clone());
         let mut reply = send().await;
         // A debug build on a busy machine can be too slow for such a volley, and then asks for the write again.
         for _ in 0..5 {

@@ -5,8 +5,7 @@ use std::fmt;
 use bytes::Bytes;
 use reqwest::header::{HeaderMap, HeaderName};
 use serde_json::Value;
-use tokio::io::{AsyncBufReadExt, AsyncReadExt, BufReader};
-use tokio::net::TcpStream;
+use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, BufReader};
 
 use super::{PATIENCE, document};
 
@@ -36,7 +35,7 @@ impl Reply {
     }
 
     /// Reads one reply off a socket.
-    pub async fn read(method: &str, target: &str, stream: TcpStream) -> Self {
+    pub async fn read(method: &str, target: &str, stream: impl AsyncRead + Unpin) -> Self {
         let read = async {
             let mut stream = BufReader::new(stream);
             let mut head = String::new();
