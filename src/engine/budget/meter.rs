@@ -17,7 +17,7 @@ use crate::domain::{Refusal, limits};
 use crate::engine::metrics;
 
 /// Work that runs for longer than this without a break keeps other callers waiting. The rest of it is a stall.
-const FAIR_STRETCH: Duration = Duration::from_millis(2);
+pub const FAIR_STRETCH: Duration = Duration::from_millis(2);
 /// No call stalls the node for longer than this by itself. A longer stall shows that the machine paused.
 const LONGEST_CHARGED_STALL: Duration = Duration::from_micros(limits::STALL_BURST_MICROS);
 /// A call that has been let in goes on while its payers owe no more than this, so its own first steps never stop it.
@@ -75,10 +75,20 @@ impl Meter {
         Self::with_current(Self::clone)
     }
 
-    /// Says who pays for the request that is running, from now on.
-    pub fn start_charging(accounts: Arc<[Arc<Account>]>, is_essential: bool) {
-        _ = METER.try_with(|meter| meter.set(Self { accounts, is_essential }));
+    /// Says who pays for the request that is running, from now on, and returns its meter.
+    pub fn start_charging(accounts: Arc<[Arc<Account>]>, is_essential: bool) -> Self {
+        let started = Self { accounts, is_essential };
+        _ = METER.try_with(|meter| meter.set(started.clone()));
         STOPWATCH.set(Some(Stopwatch::start()));
+        started
+    }
+
+    pub fn accounts(&self) -> &[Arc<Account>] {
+        &self.accounts
+    }
+
+    pub fn is_essential(&self) -> bool {
+        self.is_essential
     }
 
     /// Waits until the running request may go on. [`Self::measure`] sees to that after every other wait.

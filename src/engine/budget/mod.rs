@@ -12,7 +12,7 @@ use std::sync::Arc;
 use dashmap::DashMap;
 
 pub use self::account::{Account, Budget, Held, Resource, over_budget};
-pub use self::meter::{Meter, run_blocking};
+pub use self::meter::{FAIR_STRETCH, Meter, run_blocking};
 use crate::domain::Payer;
 
 pub struct Budgets {

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use super::pending_write::PendingWrite;
 use crate::domain::Draft;
-use crate::engine::budget::Meter;
+use crate::engine::budget::{FAIR_STRETCH, Meter};
 
 /// A batch takes no more rules once they have run for this long, since the view can't change meanwhile.
 const BATCH_TIME: Duration = Duration::from_millis(5);
@@ -32,16 +32,21 @@ impl Fairness {
     ) -> usize {
         let others_wait = writes[..most].iter().any(|write| !is_from_any(&**write, &self.sitting_out));
         let mut put_off = if others_wait { self.sitting_out.clone() } else { Vec::new() };
+        // A stall is charged when its batch ends. Until then nothing would refuse the same caller's next one.
+        let mut have_stalled = Vec::new();
         let (began, mut count) = (Instant::now(), 0);
         while count < most {
             let write = &mut *writes[count];
-            if is_from_any(write, &put_off) && write.waited() < LONGEST_PUT_OFF {
+            let awaits_charge =
+                is_from_any(write, &have_stalled) && !write.meter().is_some_and(Meter::is_essential);
+            if awaits_charge || (is_from_any(write, &put_off) && write.waited() < LONGEST_PUT_OFF) {
                 writes[count..].rotate_left(1);
                 most -= 1;
                 continue;
             }
             write.run(draft);
-            put_off.extend(payer_if_costly(write));
+            put_off.extend(payer_if_longer(write, COSTLY_WRITE));
+            have_stalled.extend(payer_if_longer(write, FAIR_STRETCH));
             count += 1;
             if began.elapsed() > if count <= FEW_RULES.0 { FEW_RULES.1 } else { BATCH_TIME } {
                 break;
@@ -51,7 +56,7 @@ impl Fairness {
     }
 
     pub fn remember(&mut self, batch: &[Box<dyn PendingWrite>]) {
-        self.sitting_out = batch.iter().filter_map(|write| payer_if_costly(&**write)).collect();
+        self.sitting_out = batch.iter().filter_map(|write| payer_if_longer(&**write, COSTLY_WRITE)).collect();
     }
 }
 
@@ -59,6 +64,6 @@ fn is_from_any(write: &dyn PendingWrite, callers: &[Meter]) -> bool {
     write.meter().is_some_and(|meter| callers.iter().any(|caller| caller.has_same_caller_as(meter)))
 }
 
-fn payer_if_costly(write: &dyn PendingWrite) -> Option<Meter> {
-    write.meter().filter(|_| write.batch_time() > COSTLY_WRITE).cloned()
+fn payer_if_longer(write: &dyn PendingWrite, than: Duration) -> Option<Meter> {
+    write.meter().filter(|_| write.batch_time() > than).cloned()
 }

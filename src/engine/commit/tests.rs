@@ -243,26 +243,30 @@ async fn every_acknowledged_seat_is_kept_and_none_is_oversold_through_races_and_
     }
 }
 
-/// Queues a write that `caller` pays for, and that notes their name when it runs. A costly one stores 100 records.
+/// Storing this many records makes a write costly, and storing this many makes it a stall.
+const COSTLY: usize = 50;
+const STALLING: usize = 1_000;
+
+/// Queues a write that `caller` pays for, that stores some records, and that notes their name when it runs.
 fn queue_as(
     node: &TestNode,
     budgets: &Budgets,
     caller: &'static str,
-    is_costly: bool,
+    (records, is_essential): (usize, bool),
     ran: &Arc<Mutex<String>>,
 ) {
     let (payer, ran) = (Payer::Player(caller.parse().unwrap()), ran.clone());
     let accounts = Arc::new([budgets.account(payer.clone())]);
     let rule = move |draft: &mut Draft| {
         *ran.lock() += caller;
-        for number in 0..if is_costly { 100 } else { 0 } {
+        for number in 0..records {
             draft.put(&number.to_string().parse().unwrap(), Friends { player_ids: Default::default() });
         }
         draft.charge_storage([payer.clone()].into_iter(), 0);
         Ok(())
     };
     let request = async {
-        Meter::start_charging(accounts, true);
+        Meter::start_charging(accounts, is_essential);
         node.commits.submit(write(rule)).await
     };
     assert!(Meter::measure(Box::pin(request)).now_or_never().is_none());
@@ -272,7 +276,9 @@ fn queue_as(
 async fn nobody_waits_for_two_costly_writes_of_one_caller() {
     let (mut node, budgets, ran) = (TestNode::on(&MemoryLog::default()), Budgets::new(50), Arc::default());
     let mut batch_after = async |arrivals: &[&'static str]| {
-        arrivals.iter().for_each(|&caller| queue_as(&node, &budgets, caller, caller == "G", &ran));
+        for &caller in arrivals {
+            queue_as(&node, &budgets, caller, (if caller == "G" { COSTLY } else { 0 }, true), &ran);
+        }
         node.committer.commit_and_answer().await;
         std::mem::take(&mut *ran.lock())
     };
@@ -284,12 +290,16 @@ async fn nobody_waits_for_two_costly_writes_of_one_caller() {
 }
 
 #[tokio::test]
-async fn a_write_is_put_off_only_for_a_while() {
-    let (mut node, budgets, ran) = (TestNode::on(&MemoryLog::default()), Budgets::new(50), Arc::default());
-    (0..3).for_each(|_| queue_as(&node, &budgets, "G", true, &ran));
+async fn a_write_is_put_off_only_for_a_while_unless_it_could_add_to_a_stall_that_is_not_yet_charged() {
+    for (kind, first_batch) in [((COSTLY, true), "GGG"), ((STALLING, true), "GGG"), ((STALLING, false), "G")]
+    {
+        let (mut node, budgets, ran) =
+            (TestNode::on(&MemoryLog::default()), Budgets::new(50), Arc::default());
+        (0..3).for_each(|_| queue_as(&node, &budgets, "G", kind, &ran));
 
-    tokio::time::sleep(LONGEST_PUT_OFF).await;
-    node.committer.commit_and_answer().await;
+        tokio::time::sleep(LONGEST_PUT_OFF).await;
+        node.committer.commit_and_answer().await;
 
-    assert_eq!(*ran.lock(), "GGG");
+        assert_eq!(*ran.lock(), first_batch, "{kind:?}");
+    }
 }

@@ -23,10 +23,10 @@ pub enum CallKind {
     Essential,
 }
 
-/// A call that has been let in. It has no accounts if its caller is trusted, or if nothing is charged.
+/// A call that has been let in. It has no meter if its caller is trusted, or if nothing is charged.
 #[derive(Default)]
 pub struct Admission {
-    accounts: Vec<Arc<Account>>,
+    meter: Option<Meter>,
     turns: Vec<OwnedSemaphorePermit>,
     pub is_essential: bool,
 }
@@ -35,8 +35,8 @@ impl Admission {
     pub async fn of(budgets: &Budgets, caller: &Caller, kind: CallKind) -> Result<Self> {
         let mut admission = Self { is_essential: kind == CallKind::Essential, ..Self::default() };
         if budgets.are_charged() && !caller.is_trusted() {
-            admission.accounts = caller.payers().map(|payer| budgets.account(payer)).collect();
-            Meter::start_charging(admission.accounts.as_slice().into(), admission.is_essential);
+            let accounts = caller.payers().map(|payer| budgets.account(payer)).collect();
+            admission.meter = Some(Meter::start_charging(accounts, admission.is_essential));
             // This is boxed so that a long poll does not carry the room for it while it waits.
             Box::pin(admission.wait_for_turn(kind)).await?;
         }
@@ -48,7 +48,7 @@ impl Admission {
             return self.slow_down_if_too_frequent().await;
         }
         let mut wait = Duration::ZERO;
-        for account in self.accounts.iter() {
+        for account in self.accounts() {
             wait = wait.max(account.wait_for(Budget::Requests));
             if kind == CallKind::Read || wait > LONGEST_WAIT_OF_A_WRITE {
                 account.check(Budget::Requests)?;
@@ -59,9 +59,11 @@ impl Admission {
         if !wait.is_zero() {
             tokio::time::sleep(wait).await;
         }
-        for account in self.accounts.iter() {
-            self.turns.extend(account.turns.clone().acquire_owned().await.ok());
+        let mut turns = Vec::new();
+        for account in self.accounts() {
+            turns.extend(account.turns.clone().acquire_owned().await.ok());
         }
+        self.turns = turns;
         Meter::keep_pace().await;
         // The calls that went first may have used up what was left.
         self.check_work()
@@ -69,7 +71,7 @@ impl Admission {
 
     /// Only the caller's own account sets the pace, so that no guest can delay a neighbour's heartbeat by much.
     async fn slow_down_if_too_frequent(&self) -> Result<()> {
-        let Some(own) = self.accounts.first() else { return Ok(()) };
+        let Some(own) = self.accounts().first() else { return Ok(()) };
         let wait = own.wait_for(Budget::EssentialCalls);
         let _waiting = own.hold(Resource::WaitingEssentialCalls, u64::from(!wait.is_zero()))?;
         let cost = if self.check_work().is_ok() { 1 } else { ESSENTIAL_CALL_SURCHARGE };
@@ -86,15 +88,19 @@ impl Admission {
     }
 
     pub fn check(&self, budget: Budget) -> Result<()> {
-        self.accounts.iter().try_for_each(|account| account.check(budget))
+        self.accounts().iter().try_for_each(|account| account.check(budget))
     }
 
     pub fn charge(&self, budget: Budget, amount: u64) {
-        self.accounts.iter().for_each(|account| account.charge(budget, amount));
+        self.accounts().iter().for_each(|account| account.charge(budget, amount));
     }
 
     pub fn payers(&self) -> Vec<Payer> {
-        self.accounts.iter().map(|account| account.payer.clone()).collect()
+        self.accounts().iter().map(|account| account.payer.clone()).collect()
+    }
+
+    fn accounts(&self) -> &[Arc<Account>] {
+        self.meter.as_ref().map_or(&[], Meter::accounts)
     }
 
     /// Lets the payers' other calls run, while this one only waits.
