@@ -34,7 +34,7 @@ struct Args {
     /// The binary to measure
     #[arg(long, env = "MUSTER_BIN", default_value = env!("CARGO_BIN_EXE_muster"))]
     muster: PathBuf,
-    /// Measure only the four rates, against this earlier binary's. Many short rounds are best: --rounds 6 --duration 0.4
+    /// Measure only the four rates, against this earlier binary's. Many short rounds are best: --rounds 5 --duration 0.4
     #[arg(long, value_name = "BINARY")]
     earlier: Option<PathBuf>,
     /// Where the database and the logs go. It must be on a real disk, or fsync costs nothing.

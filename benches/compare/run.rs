@@ -148,10 +148,8 @@ impl Run<'_> {
             let (folder, mut stages, mut running) =
                 (tempfile::tempdir_in(self.logs)?, Vec::new(), Vec::new());
             for (stage, binary) in binaries {
-                let cluster = durable_cluster(&folder.path().join(stage))?;
-                let node = self.start_binary(binary, &cluster.url("postgres"), &[]).await?;
-                let mut deployment = self.empty_deployment(&node).await?;
-                deployment.populate(args.sizes.sessions).await?;
+                let (node, cluster, deployment) =
+                    self.deploy(binary, &folder.path().join(stage), args.sizes.sessions, &[]).await?;
                 stages.push((stage, deployment));
                 running.push((node, cluster));
             }
@@ -288,12 +286,13 @@ impl Run<'_> {
     /// Starts a node with this many sessions, on a Postgres of its own.
     async fn deploy(
         &self,
-        name: &str,
+        binary: &Path,
+        folder: &Path,
         sessions: u32,
         flags: &[&str],
     ) -> Result<(Process, Cluster, Deployment)> {
-        let cluster = durable_cluster(&self.logs.join(name))?;
-        let node = self.start_node(&cluster, flags).await?;
+        let cluster = durable_cluster(folder)?;
+        let node = self.start_binary(binary, &cluster.url("postgres"), flags).await?;
         let mut deployment = self.empty_deployment(&node).await?;
         deployment.populate(sessions).await?;
         Ok((node, cluster, deployment))
@@ -372,8 +371,10 @@ impl Run<'_> {
     /// Compares two deployments that differ only in size.
     async fn scale(&mut self) -> Result<()> {
         let sessions = self.args.sizes.sessions;
-        let (large_node, large_cluster, large) = self.deploy("tenfold", sessions * 10, &[]).await?;
-        let (_small_node, _small_cluster, small) = self.deploy("onefold", sessions, &[]).await?;
+        let (large_node, large_cluster, large) =
+            self.deploy(&self.args.muster, &self.logs.join("tenfold"), sessions * 10, &[]).await?;
+        let (_small_node, _small_cluster, small) =
+            self.deploy(&self.args.muster, &self.logs.join("onefold"), sessions, &[]).await?;
 
         let stages = [("onefold", &small), ("tenfold", &large)];
         self.in_rounds(&stages, &[Workload::Poll, Workload::Search, Workload::Register]).await?;
@@ -403,7 +404,9 @@ impl Run<'_> {
         // History must be pruned within the run: keep it for a tenth of that.
         let history_hours = (self.args.churn.as_secs_f64() / 36_000.0).to_string();
         let flags = ["--history-hours", &history_hours];
-        let (node, cluster, mut deployment) = self.deploy("churn", self.args.sizes.sessions, &flags).await?;
+        let (node, cluster, mut deployment) = self
+            .deploy(&self.args.muster, &self.logs.join("churn"), self.args.sizes.sessions, &flags)
+            .await?;
         // The workload adds a fifth to warm up.
         deployment.sizes.duration = self.args.churn.div_f64(1.2);
         let sample = async {

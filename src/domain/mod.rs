@@ -54,7 +54,7 @@ pub use self::sessions::address::{Address, AddressRequest};
 pub use self::sessions::alias::Alias;
 pub use self::sessions::password::Password;
 pub use self::sessions::player::{ListedInvite, ListedSeat, Player, WaitingTicket};
-pub use self::sessions::seat::{Hold, Seat, SeatStatus, Slot};
+pub use self::sessions::seat::{Hold, Seat, SeatChanges, SeatStatus, Slot};
 pub use self::sessions::session::{Invite, Kick, Session, SessionState, Visibility};
 pub use self::sessions::settings::{CreateRequest, JoinViaPresence, OnHostLeave, Settings, SettingsPatch};
 pub use self::sessions::tombstone::{DestroyReason, Tombstone, session_not_found};

@@ -15,7 +15,7 @@ const MAX_SEARCH_TICKETS: usize = 20;
 const MAX_SEARCH_STEPS: u32 = 1 << 16;
 const MAX_SWAP_ROUNDS: usize = 8;
 /// A smaller gain than this is rounding error.
-const MIN_GAIN: f64 = 1e-9;
+pub(super) const MIN_GAIN: f64 = 1e-9;
 
 #[derive(Clone, Copy)]
 struct Team {

@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::ops::ControlFlow;
 
 use super::backtracking::{self, Candidates};
+use super::balance::MIN_GAIN;
 use super::seating::{Checks, Placement, Seating, Team};
 use crate::domain::matchmaking::roles::{AUTOFILL_COST, RoleCounts};
 
@@ -13,8 +14,6 @@ const MAX_RESEATING_STEPS: u64 = 6_000;
 /// Swapping, and replacing, may each take this many steps for each seat, and more in a large match.
 const STEPS_PER_SEAT: u64 = 100;
 const MAX_ROUNDS: usize = 3;
-/// A smaller gain than this is rounding error.
-const MIN_GAIN: f64 = 1e-9;
 
 #[derive(Clone, Copy)]
 struct Score {

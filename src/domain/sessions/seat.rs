@@ -8,7 +8,9 @@ use serde_with::skip_serializing_none;
 use smol_str::SmolStr;
 use utoipa::ToSchema;
 
-use crate::domain::{Attributes, Cached, MatchedAs, Network, PlayerId, Profile, Time};
+use crate::domain::{
+    Attributes, Cached, MatchedAs, Network, PlayerId, Profile, Record, Session, Stored, Time,
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
@@ -70,15 +72,40 @@ pub enum Hold {
     Party(Box<PlayerId>),
 }
 
-impl Seat {
-    /// Returns whether another version of this seat's session has it just as it is. The two versions share every
-    /// seat that did not change, so their pointers tell.
-    pub fn is_unchanged_in(self: &Arc<Self>, seats: &[Arc<Self>]) -> bool {
-        seats
-            .binary_search_by_key(&self.number, |seat| seat.number)
-            .is_ok_and(|at| Arc::ptr_eq(&seats[at], self))
+/// How the seats of two versions of a session differ. A changed seat is both gained and vacated.
+#[derive(Clone, Copy)]
+pub struct SeatChanges<'a> {
+    old: &'a [Arc<Seat>],
+    new: &'a [Arc<Seat>],
+}
+
+impl<'a> SeatChanges<'a> {
+    /// A record that is absent, or is no session, has no seats.
+    pub fn between(before: Option<&'a Record>, after: Option<&'a Record>) -> Self {
+        let [old, new] = [before, after]
+            .map(|record| record.and_then(Session::from_record).map_or(&[][..], |session| &session.seats));
+        Self { old, new }
     }
 
+    pub fn gained(self) -> impl Iterator<Item = &'a Seat> {
+        only_in(self.new, self.old)
+    }
+
+    pub fn vacated(self) -> impl Iterator<Item = &'a Seat> {
+        only_in(self.old, self.new)
+    }
+}
+
+/// The two versions share every seat that did not change, so their pointers tell.
+fn only_in<'a>(seats: &'a [Arc<Seat>], others: &'a [Arc<Seat>]) -> impl Iterator<Item = &'a Seat> {
+    let is_shared = move |seat: &Arc<Seat>| {
+        let found = others.binary_search_by_key(&seat.number, |other| other.number);
+        found.is_ok_and(|at| Arc::ptr_eq(&others[at], seat))
+    };
+    seats.iter().filter(move |seat| !is_shared(seat)).map(Arc::as_ref)
+}
+
+impl Seat {
     pub fn profile(&self) -> Profile {
         Profile {
             player_id: self.player_id.clone(),

@@ -3,12 +3,11 @@
 //! It counts every row that is written, since Postgres keeps the old version of a row until it is vacuumed.
 
 use std::io;
-use std::sync::Arc;
 use std::time::Duration;
 
 use serde::Serialize;
 
-use crate::domain::{Changes, Record, RecordKey, Seat, Session, Stored};
+use crate::domain::{Changes, Record, RecordKey, SeatChanges};
 
 /// What Postgres adds to a row's document: its header, its other columns and its entries in indexes.
 const ROW_BYTES: u64 = 200;
@@ -37,9 +36,9 @@ impl StorageCost {
             let copies = if key.is_live() { 2 } else { 1 };
             bytes += copies * (row_bytes(record) + key.id().len() as u64);
             if matches!(key, RecordKey::Session(_)) {
-                let (old, new) = (seats_of(before(key)), seats_of(record.as_ref()));
-                rows += old.iter().filter(|seat| !seat.is_unchanged_in(new)).count();
-                for seat in new.iter().filter(|seat| !seat.is_unchanged_in(old)) {
+                let seats = SeatChanges::between(before(key), record.as_ref());
+                rows += seats.vacated().count();
+                for seat in seats.gained() {
                     rows += 1;
                     bytes += 2 * row_bytes(seat) + seat.player_id.as_str().len() as u64;
                 }
@@ -58,10 +57,6 @@ impl StorageCost {
         let time = Duration::from_nanos(NANOS_PER_ROW * rows as u64 + NANOS_PER_BYTE * bytes);
         Self { bytes: bytes + delivery_bytes, time }
     }
-}
-
-fn seats_of(record: Option<&Record>) -> &[Arc<Seat>] {
-    record.and_then(Session::from_record).map_or(&[], |session| &session.seats)
 }
 
 fn row_bytes(document: &impl Serialize) -> u64 {

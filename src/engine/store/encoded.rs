@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Error, Result, format};
-use crate::domain::{Record, RecordKey, Seat, Session};
+use crate::domain::{Record, RecordKey, Seat, SeatChanges, Session};
 
 pub struct Encoded<'a> {
     pub key: &'a RecordKey,
@@ -19,15 +19,14 @@ pub struct Encoded<'a> {
 impl<'a> Encoded<'a> {
     pub fn new(key: &'a RecordKey, before: Option<&'a Record>, after: Option<&'a Record>) -> Result<Self> {
         let session = as_session(after);
-        let (old, new) = (seats_of(as_session(before)), seats_of(session));
-        let gained = new.iter().filter(|seat| !seat.is_unchanged_in(old));
+        let seats = SeatChanges::between(before, after);
         let encoded = Self {
             key,
             id: key.id(),
             doc: after.map(format::encode).transpose()?,
             session,
-            seats: gained.map(|seat| Ok((&**seat, format::encode(seat)?))).collect::<Result<_>>()?,
-            vacated: old.iter().filter(|seat| !seat.is_unchanged_in(new)).map(|seat| seat.number).collect(),
+            seats: seats.gained().map(|seat| Ok((seat, format::encode(seat)?))).collect::<Result<_>>()?,
+            vacated: seats.vacated().map(|seat| seat.number).collect(),
         };
         let has_same_input =
             as_session(before).zip(session).is_some_and(|(old, new)| has_same_input(old, new));
@@ -55,8 +54,4 @@ fn has_same_input(old: &Session, new: &Session) -> bool {
 
 fn as_session(record: Option<&Record>) -> Option<&Session> {
     if let Some(Record::Session(session)) = record { Some(session) } else { None }
-}
-
-fn seats_of(session: Option<&Session>) -> &[Arc<Seat>] {
-    session.map_or(&[], |session| &session.seats)
 }

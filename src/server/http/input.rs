@@ -6,7 +6,7 @@ use axum::http::{HeaderName, HeaderValue, Method, header};
 use http_body_util::BodyExt;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use super::etag::Tags;
 use super::memory::{self, LARGE_BODY_BYTES, Reservation};
@@ -31,7 +31,7 @@ pub trait FromBody: Sized {
 
 impl<T: DeserializeOwned> FromBody for T {
     fn from_body(json: Option<Value>) -> Result<Self> {
-        lenient::from_json(json.unwrap_or_else(|| json!({})))
+        lenient::from_json(lenient::or_empty(json))
     }
 }
 

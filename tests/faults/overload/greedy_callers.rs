@@ -29,6 +29,7 @@ const KEY_SHARE: f64 = 32.0;
 pub fn run(database: &Database, is_timed: bool, only: &str) -> Result<()> {
     let (quiet_secs, secs, demands) =
         if is_timed { (10.0, 30.0, Demands::TIMED) } else { (2.5, 8.0, Demands::PATIENT) };
+    anyhow::ensure!(ABUSES.iter().any(|abuse| abuse.name.contains(only)), "no row has {only:?} in its name");
     let mut misses = Vec::new();
     println!(
         "One caller's calls          allowed   database KB/s   memory MB   others' p99 ms   lease overrun s"

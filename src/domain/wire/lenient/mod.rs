@@ -27,6 +27,11 @@ pub fn parse(body: &[u8]) -> Result<Option<Value>, Refusal> {
     })
 }
 
+/// Returns what [`parse`] found. A body with nothing in it means the same as `{}`.
+pub fn or_empty(json: Option<Value>) -> Value {
+    json.unwrap_or_else(|| Value::Object(Default::default()))
+}
+
 /// Names what a client has done to a body that is not JSON, where the parser's own words would not.
 fn likely_cause(text: &str) -> Option<&'static str> {
     let start = text.get(..3).unwrap_or_default().to_ascii_lowercase();

@@ -98,8 +98,8 @@ pub async fn play(
 }
 
 async fn report(listing: &mut Listing, match_path: &str, file: &Path) -> Result<()> {
-    let result = lenient::parse(read_text(file, limits::BODY_BYTES, "a result")?.as_bytes())?
-        .unwrap_or_else(|| serde_json::json!({}));
+    let text = read_text(file, limits::BODY_BYTES, "a result")?;
+    let result = lenient::or_empty(lenient::parse(text.as_bytes())?);
     let (client, path) = (listing.client.clone(), format!("{match_path}/result"));
     Ok(insist(listing, async || client.put(&path, result.clone()).await).await.map(drop)?)
 }

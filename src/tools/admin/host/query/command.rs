@@ -75,7 +75,7 @@ async fn read_all(stream: Option<impl AsyncRead + Unpin>) -> Result<Vec<u8>> {
 pub fn parse(output: &[u8]) -> Result<Answer> {
     let read = || {
         let Output { players, slots, name, attributes } =
-            lenient::from_json(lenient::parse(output)?.unwrap_or_else(|| serde_json::json!({})))?;
+            lenient::from_json(lenient::or_empty(lenient::parse(output)?))?;
         let attributes = Map::from_iter(attributes.into_iter().filter(|(_, value)| !value.is_null()));
         // The same check as Muster's, so that a bad attribute is blamed on the command.
         Attributes::default().merge(
