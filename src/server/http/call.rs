@@ -26,7 +26,7 @@ pub struct Call<A = SignedIn, const CURRENT: bool = true> {
     pub caller: Caller,
     pub(super) revocation: Option<RevocationCheck>,
     /// This is set if the request has a code or a password, and holds the refusal if it has no tries left.
-    pub(super) guess: Option<Result<Guess>>,
+    pub(super) guess: Option<Box<Result<Guess>>>,
     pub(super) admission: Admission,
     audience: PhantomData<fn() -> A>,
 }
@@ -50,7 +50,7 @@ impl<A, const CURRENT: bool> Call<A, CURRENT> {
     /// Marks this call as a guess at a code or a password, which was wrong if its write is refused with `wrong`.
     pub async fn count_as_guess(&mut self, wrong: ErrorCode) {
         if self.app.config.rate_limit > 0 {
-            self.guess = Some(self.app.guesses.admit(&self.caller, wrong).await);
+            self.guess = Some(Box::new(self.app.guesses.admit(&self.caller, wrong).await));
         }
     }
 }

@@ -75,7 +75,7 @@ impl IdempotentRequest {
                 let reply = reply.render();
                 (replay.status, replay.etag, replay.location) =
                     (reply.status.as_u16(), reply.etag, reply.location.clone());
-                replay.body = String::from_utf8_lossy(&reply.json).into_owned();
+                replay.body = str::from_utf8(&reply.json).unwrap_or_default().to_owned();
                 reply.into()
             }
         };

@@ -74,13 +74,15 @@ impl RequestMiddleware {
                 .map(Box::new);
         request.extensions_mut().insert(ClientIp(log.ip));
         let (request, body) = SharedBody::split_from(request);
-        let answer = overridden.map(|()| AssertUnwindSafe(self.router.clone().call(request)).catch_unwind());
+        let request = overridden.map(|()| request);
 
         let answer = async move {
-            let mut response = match (answer, &span) {
-                (Ok(answer), None) => answer.await.map_err(|_| Refusal::bug()).into_response(),
-                (Ok(answer), Some(span)) => {
-                    Box::pin(span.around(answer)).await.map_err(|_| Refusal::bug()).into_response()
+            let route =
+                |request: Request<Body>| AssertUnwindSafe(self.router.clone().call(request)).catch_unwind();
+            let mut response = match (request, &span) {
+                (Ok(request), None) => route(request).await.map_err(|_| Refusal::bug()).into_response(),
+                (Ok(request), Some(span)) => {
+                    Box::pin(span.around(route(request))).await.map_err(|_| Refusal::bug()).into_response()
                 }
                 (Err(refusal), _) => refusal.into_response(),
             };

@@ -88,11 +88,11 @@ async fn submit(
     checks: WriteChecks,
     admission: Admission,
     idempotency: Option<IdempotentRequest>,
-    guess: Option<Result<Guess>>,
+    guess: Option<Box<Result<Guess>>>,
     rule: WriteRule,
 ) -> Result {
     // A retry must get its first reply even if no guesses are left, so it is the rule that passes that refusal on.
-    let (guess, may_guess) = match guess.transpose() {
+    let (guess, may_guess) = match guess.map(|guess| *guess).transpose() {
         Ok(guess) => (guess, Ok(())),
         Err(refusal) => (None, Err(refusal)),
     };
