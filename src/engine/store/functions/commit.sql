@@ -91,10 +91,11 @@ BEGIN
         WHEN MATCHED THEN UPDATE SET seats = n.seats, slots = n.slots, format = new_feed.format, doc = n.doc
         WHEN NOT MATCHED AND n.doc IS NOT NULL THEN INSERT VALUES (n.id, n.seats, n.slots, new_feed.format, n.doc);
     END IF;
-    -- A changed seat comes as a deletion and an insertion, so that a move never shows as two memberships.
+    -- A changed seat comes as a deletion and an insertion, so that a move never shows as two memberships. The LIMIT is for
+    -- the fault run's self-test, which drops the primary key, and whose commits would otherwise keep failing here.
     IF array_position(new_seats.docs, NULL) IS NOT NULL THEN
         DELETE FROM seats WHERE ctid = ANY (ARRAY(
-            SELECT (SELECT ctid FROM seats WHERE session_id = n.session_id AND number = n.number)
+            SELECT (SELECT ctid FROM seats WHERE session_id = n.session_id AND number = n.number LIMIT 1)
             FROM (SELECT unnest(new_seats.session_ids), unnest(new_seats.numbers), unnest(new_seats.docs)) n (session_id, number, doc)
             WHERE n.doc IS NULL));
     END IF;
