@@ -6,16 +6,23 @@ use futures_util::future::join_all;
 
 use super::*;
 
-/// Rewrites a session's attributes until that is refused, and returns the refusal.
-async fn use_up_storage(host: &Caller, session: &Value) -> Reply {
-    for _ in 0..180 {
-        let changes = json!({"attributes": {"a": noise(16_000)}, "private_attributes": {"a": noise(16_000)}});
-        let reply = host.update(session, changes).await;
+/// Makes a write that costs what a player earns in about two seconds.
+fn rewrite_attributes(host: &Caller, session: &Value) -> Request {
+    host.update(
+        session,
+        json!({"attributes": {"a": noise(16_000)}, "private_attributes": {"a": noise(16_000)}}),
+    )
+}
+
+/// Rewrites a session's attributes until that is refused, which must be within `most` writes, and returns the refusal.
+async fn use_up_storage(host: &Caller, session: &Value, most: usize) -> Reply {
+    for _ in 0..most {
+        let reply = rewrite_attributes(host, session).await;
         if !reply.is_ok() {
             return reply;
         }
     }
-    panic!("12 MB were stored");
+    panic!("{most} large writes were stored");
 }
 
 /// Replaces a full roster until that is refused, and returns the refusal.
@@ -39,11 +46,12 @@ async fn what_a_player_stores_through_one_node_counts_on_every_node_and_shows_in
     let [host, neighbour] = app.players().await;
     let session = host.create(large_server()).await;
 
-    expect_over_budget(&use_up_storage(&host, &session).await, "rate_limited", "storage");
+    expect_over_budget(&use_up_storage(&host, &session, 180).await, "rate_limited", "storage");
 
     let elsewhere = host.on(&app.node(1));
     elsewhere.read(&session).await.expect_ok();
-    expect_over_budget(&elsewhere.update(&session, json!({"name": "more"})).await, "rate_limited", "storage");
+    // The debt may have been small, and be paid off by now. But a budget of this node's own would allow over 100 writes.
+    expect_over_budget(&use_up_storage(&elsewhere, &session, 10).await, "rate_limited", "storage");
     neighbour.create(large_server()).await;
     let scrape = Scrape::of(&app).await;
     assert_eq!(scrape.total("muster_budget_refusals_total", &["storage"]), 1.0);
@@ -60,7 +68,7 @@ async fn a_player_with_nothing_left_can_still_send_heartbeats_leave_cancel_and_d
     player.join(&joined).await.expect_ok();
     let ticket = player.post("/v1/tickets", json!({"queue": "duel", "ttl_secs": 600})).await.expect_ok();
 
-    use_up_storage(&player, &hosted).await.expect_error("rate_limited");
+    use_up_storage(&player, &hosted, 180).await.expect_error("rate_limited");
     while many(100, |_| player.get("/v1/players/me")).await.iter().all(Reply::is_ok) {}
 
     for essential in [
@@ -79,12 +87,7 @@ async fn a_caller_who_waits_as_long_as_retry_after_says_is_let_in() {
     let app = app_with_default_limits().await;
     let host = app.player().await;
     let session = host.create(large_server()).await;
-    let write = || {
-        host.update(
-            &session,
-            json!({"attributes": {"a": noise(16_000)}, "private_attributes": {"a": noise(16_000)}}),
-        )
-    };
+    let write = || rewrite_attributes(&host, &session);
     let mut refusal = write().await;
     while refusal.error().is_none_or(|_| refusal.body["details"]["budget"] != "storage") {
         refusal = write().await;
