@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Error, Result, format};
-use crate::domain::{Record, RecordKey, Seat, SeatChanges, Session};
+use crate::domain::{Record, RecordKey, Seat, SeatChanges, Session, Stored};
 
 pub struct Encoded<'a> {
     pub key: &'a RecordKey,
@@ -18,7 +18,7 @@ pub struct Encoded<'a> {
 
 impl<'a> Encoded<'a> {
     pub fn new(key: &'a RecordKey, before: Option<&'a Record>, after: Option<&'a Record>) -> Result<Self> {
-        let session = as_session(after);
+        let session = after.and_then(Session::from_record).map(Arc::as_ref);
         let seats = SeatChanges::between(before, after);
         let encoded = Self {
             key,
@@ -28,8 +28,10 @@ impl<'a> Encoded<'a> {
             seats: seats.gained().map(|seat| Ok((seat, format::encode(seat)?))).collect::<Result<_>>()?,
             vacated: seats.vacated().map(|seat| seat.number).collect(),
         };
-        let has_same_input =
-            as_session(before).zip(session).is_some_and(|(old, new)| has_same_input(old, new));
+        let has_same_input = before
+            .and_then(Session::from_record)
+            .zip(session)
+            .is_some_and(|(old, new)| has_same_input(old, new));
         encoded.check_readable(has_same_input).map_err(|error| Error::Unstorable(error.to_string()))?;
         Ok(encoded)
     }
@@ -50,8 +52,4 @@ fn has_same_input(old: &Session, new: &Session) -> bool {
         && (&old.host, &old.invites, &old.bans, &old.kicks)
             == (&new.host, &new.invites, &new.bans, &new.kicks)
         && (&old.match_link, &old.pool) == (&new.match_link, &new.pool)
-}
-
-fn as_session(record: Option<&Record>) -> Option<&Session> {
-    if let Some(Record::Session(session)) = record { Some(session) } else { None }
 }

@@ -120,7 +120,7 @@ async fn receive(app: App, mut body: Body) -> Result<Received> {
             let frame = frame.map_err(|_| {
                 ErrorCode::InvalidRequest.because("the body was cut short or badly chunked; send it again")
             })?;
-            received = append(app, received, &frame.into_data().unwrap_or_default())?;
+            append(app, &mut received, &frame.into_data().unwrap_or_default())?;
         }
         Result::Ok(received)
     };
@@ -135,7 +135,7 @@ async fn receive(app: App, mut body: Body) -> Result<Received> {
     Ok(received)
 }
 
-fn append(app: App, (mut bytes, mut memory): Received, chunk: &[u8]) -> Result<Received> {
+fn append(app: App, (bytes, memory): &mut Received, chunk: &[u8]) -> Result<()> {
     if bytes.len() + chunk.len() > limits::BODY_BYTES {
         return Err(too_large());
     }
@@ -144,7 +144,7 @@ fn append(app: App, (mut bytes, mut memory): Received, chunk: &[u8]) -> Result<R
     while bytes.len() > (memory.len() + 1) * LARGE_BODY_BYTES {
         memory.push(memory::reserve_body(app, LARGE_BODY_BYTES)?);
     }
-    Ok((bytes, memory))
+    Ok(())
 }
 
 fn too_large() -> Refusal {
